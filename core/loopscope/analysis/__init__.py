@@ -1,0 +1,1 @@
+"""What a trace means: figures, explanations, findings and better settings."""

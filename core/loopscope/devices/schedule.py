@@ -1,0 +1,111 @@
+"""A schedule: the frames that a machine would deliver to a loop that did no work.
+
+A loop that does work skips slots until it has finished, which is all that reacting means.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from loopscope.devices.device import Device
+from loopscope.errors import SettingError
+from loopscope.tapes.columns import Floats
+from loopscope.tapes.display import fit_grid
+from loopscope.tapes.tape import Tape
+
+FASTEST_HZ = 1000.0  # with vsync off
+MAX_SLOTS = 50_000_000
+
+
+class Schedule(NamedTuple):
+    """A row for each slot."""
+
+    gaps: Floats
+    noise: Floats
+    """The error in the slot's timestamp."""
+    update_cost: Floats
+    render_cost: Floats
+    locked: bool
+    """Whether a late frame waits for the next slot."""
+    grain: float = 0.0
+
+
+def slot_rate(device: Device, hz: float) -> float:
+    return FASTEST_HZ if device.vsync == "off" else hz
+
+
+def draw_slots(device: Device, hz: float, count: int, random: np.random.Generator) -> Schedule:
+    """`count` slots at one refresh rate. A missed refresh or a hitch is a long slot."""
+    period = 1000 / slot_rate(device, hz)
+    jitter, late, lateness, missed, hitch, update, render = random.random((count, 7)).T
+    gaps = np.where(missed < device.miss_chance / 100, 2 * period, period)
+    if device.hitch_every:
+        gaps[hitch < period / 1000 / device.hitch_every] = _wait(device, period, device.hitch_length)
+    noise = device.jitter * (2 * jitter - 1)
+    noise += (late < device.late_chance / 100) * lateness * device.late_by
+    spread = device.cost_spread / 100
+    return Schedule(
+        gaps,
+        noise,
+        device.update_cost * (1 + spread * (2 * update - 1)),
+        device.render_cost * (1 + spread * (2 * render - 1)),
+        device.vsync == "on",
+        device.grain,
+    )
+
+
+def _wait(device: Device, period: float, length: float) -> float:
+    if device.vsync == "on":
+        return math.ceil(length / period - 1e-9) * period
+    return max(length, period)
+
+
+def schedule_device(device: Device, seconds: float) -> Schedule:
+    if not 0 < seconds * slot_rate(device, max(device.hz, device.switch_hz)) <= MAX_SLOTS:
+        longest = MAX_SLOTS / slot_rate(device, max(device.hz, device.switch_hz))
+        raise SettingError(f"seconds must be over 0 and at most {longest:,.0f}, not {seconds:g}")
+    random = np.random.default_rng(device.seed)
+    switch = device.switch_at if 0 < device.switch_at < seconds else seconds
+    parts = []
+    for hz, length in ((device.hz, switch), (device.switch_hz, seconds - switch)):
+        part = draw_slots(device, hz, math.ceil(length * slot_rate(device, hz)), random)
+        half_slot = 500 / slot_rate(device, hz)
+        count = np.searchsorted(np.cumsum(part.gaps) - part.gaps, length * 1000 - half_slot)
+        parts.append([column[: max(int(count), 1)] for column in part[:4]])
+    gaps, noise, update_cost, render_cost = map(np.concatenate, zip(*parts, strict=True))
+    if 0 < device.pause_at < seconds:
+        slot = min(int(np.searchsorted(np.cumsum(gaps), device.pause_at * 1000)), len(gaps) - 1)
+        gaps[slot] = _wait(device, float(gaps[slot]), device.pause_length * 1000)
+    return part._replace(gaps=gaps, noise=noise, update_cost=update_cost, render_cost=render_cost)
+
+
+def schedule_tape(tape: Tape, update_cost: float | None = None) -> Schedule:
+    """The machine behind a tape: frames that its recorded work made long become free slots."""
+    frames = len(tape)
+    recorded = np.zeros(frames) if tape.mean_update_cost is None else tape.mean_update_cost
+    render = np.zeros(frames) if tape.render_cost is None else tape.render_cost
+    work = render + (0 if tape.results is None else recorded * tape.results.updates)
+    work = np.concatenate(([0.0], work[:-1]))[:frames]  # each frame waits for the one before
+    if tape.results is not None and (drawn := tape.results.rendered).any():
+        render = np.where(drawn, render, render[drawn].mean())
+
+    # Captures put their display intervals a pipeline later than their deltas, so these pace it.
+    own_clock = tape.display is not None and tape.results is not None and tape.display.all()
+    intervals, periods = fit_grid(tape.screen.intervals if own_clock else tape.deltas)
+    locked = bool(frames and np.mean(periods > 0) > 0.5)
+    if tape.hz:
+        period = np.where((periods > 0) & (periods < 1010 / tape.hz), periods, 1000 / tape.hz)
+    else:
+        period = np.where((periods > 0) & (work < periods / 2), periods, 1000 / 60)
+    busy = work > np.where(locked, intervals - 1.25 * period, 0.8 * intervals)
+    slots = np.where(busy & (intervals > 1.5 * period), np.rint(intervals / period), 1).astype(int)
+    if slots.sum() > MAX_SLOTS:
+        raise SettingError(f"a reacting replay may span up to {MAX_SLOTS:,} refreshes")
+    return Schedule(
+        np.repeat(intervals / slots, slots),
+        np.repeat(np.cumsum(tape.deltas - intervals), slots),
+        np.repeat(recorded if update_cost is None else np.full(frames, update_cost), slots),
+        np.repeat(render, slots),
+        locked,
+    )

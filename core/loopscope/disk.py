@@ -1,0 +1,65 @@
+"""Reading and writing files, with errors that name the file and the cause."""
+
+import gzip
+import json
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from loopscope.errors import FileError
+
+
+@contextmanager
+def blame(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into a FileError that starts with its name."""
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        raise FileError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    except RecursionError as error:
+        raise FileError(f"{path}: it is nested too deeply") from error
+    except FileError as error:
+        error.args = (f"{path}: {error}",)
+        raise
+
+
+def open_text(path: Path) -> IO[str]:
+    """Open a text file, gzipped or not, in any Unicode encoding."""
+    with path.open("rb") as plain:
+        opener = gzip.open if plain.read(2) == b"\x1f\x8b" else open
+    with opener(path, "rb") as binary:
+        encoding = json.detect_encoding(binary.read(4))
+    return opener(path, "rt", encoding=encoding, errors="replace")
+
+
+def read_text(path: Path, limit: int, kind: str) -> str:
+    """The whole of a text file, if it has at most `limit` characters."""
+    with open_text(path) as file:
+        # A gzipped file shows its size only as it is read.
+        if path.stat().st_size > 2 * limit or len(text := file.read(limit + 1)) > limit:
+            raise FileError(f"{kind} may be up to {limit / 2**20:,.0f} MB, and this one is larger")
+    return text
+
+
+def refuse_existing(path: Path) -> None:
+    if path.exists():
+        raise FileError(f"{path} exists already: choose another name, or pass --force")
+
+
+def write_atomically(path: Path, pieces: Iterable[bytes], *, overwrite: bool = False) -> None:
+    """Write all of a file or none of it."""
+    if not overwrite:
+        refuse_existing(path)
+    draft = path.parent / f".{path.name[:100]}.{os.getpid()}.part"
+    with blame(path):
+        try:
+            with draft.open("wb") as file:
+                file.writelines(pieces)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

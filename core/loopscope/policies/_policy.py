@@ -1,0 +1,58 @@
+"""What every policy provides.
+
+Its functions run as plain Python in the live runner and are compiled by Numba for replay, where
+state, settings and frame are NumPy records. So they read and write fields, call only functions of
+this package and `math`, and allocate nothing.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from loopscope.frame import Frame
+
+# State also arrives from files, and compiled code checks no bounds: so every field has them.
+Time = Annotated[float, Meta(ge=-1e13, le=1e13)]
+Span = Annotated[float, Meta(ge=-2e9, le=2e9)]
+Duration = Annotated[float, Meta(ge=0, le=2e9)]
+Count = Annotated[int, Meta(ge=0, le=2**40)]
+
+
+class State(Struct, forbid_unknown_fields=True):
+    """What a policy remembers between frames. Lists have a fixed length."""
+
+    time_buffer: Span = 0.0
+    simulated: Time = 0.0
+    shown: Time = 0.0
+    ticks: Count = 0
+
+
+Stage = Callable[[Any, Any, Frame], None]
+
+
+def _nothing(state: object, settings: object, frame: Frame) -> None:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    name: str
+    summary: str
+    checked: str
+    """What this model was checked against."""
+    settings: type[Struct]
+    state: type[State]
+    snippet: Callable[[Any], str]
+    begin: Stage
+    """Takes in `frame.raw_delta`."""
+    due: Callable[[Any, Any, Frame], bool]
+    """Whether to run another update. Called first, and again after each update."""
+    end: Stage = _nothing
+    start_buffer: float | None = None
+    """What `run` sets the buffer to, if anything."""
+    update_cap: Callable[[Any], int] | None = None
+    """The most updates that a frame may run under some settings; 0 or less for no limit."""
+    slow_motion: str = ""
+    """Why it runs slow, if that is in the nature of the loop and no setting is to blame."""

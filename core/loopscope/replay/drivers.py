@@ -1,0 +1,140 @@
+"""The loops that drive a policy over many frames. They run as they are, or compiled by Numba."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from loopscope.devices.schedule import Schedule
+from loopscope.frame import DRAINED, Frame
+from loopscope.policies import Policy, State
+from loopscope.policies._stages import close_frame
+from loopscope.tapes.columns import Floats, Ints, Results
+
+
+class Work(NamedTuple):
+    """What updates cost. A column that is shorter than the tape repeats its last value."""
+
+    costs: Floats
+    bounds: Ints
+    """Frame i has costs[bounds[i] : bounds[i + 1]]; if this is empty, costs[i] for each update."""
+    lead: Floats
+
+
+class Arrivals(NamedTuple):
+    """The frames that a reacting machine delivered."""
+
+    raw_delta: Floats
+    display: Floats
+    update_cost: Floats
+    render_cost: Floats
+
+
+class Drivers(NamedTuple):
+    hold: Callable[[Any, Any, Any, Floats, Work, Results], None]
+    react: Callable[[Any, Any, Any, Schedule, Arrivals, Results], int]
+
+
+def reset(frame: Frame, raw_delta: float, lead: float) -> None:
+    frame.raw_delta, frame.lead = raw_delta, lead
+    frame.planned = frame.updates = frame.deferred = 0
+    frame.update_time = frame.threshold = frame.adjustment = 0.0
+    frame.lost_long = frame.lost_clamp = frame.lost_cap = 0.0
+    frame.stop, frame.rendered, frame.alpha = DRAINED, True, 1.0
+
+
+def store(results: Results, row: int, frame: Frame) -> None:
+    results.accepted[row] = frame.accepted
+    results.smoothed[row] = frame.smoothed
+    results.frame_delta[row] = frame.frame_delta
+    results.step[row] = frame.step
+    results.threshold[row] = frame.threshold
+    results.updates[row] = frame.updates
+    results.time_buffer[row] = frame.time_buffer
+    results.adjustment[row] = frame.adjustment
+    results.rendered[row] = frame.rendered
+    results.alpha[row] = frame.alpha
+    results.shown[row] = frame.shown
+    # These are nearly always zero already, and memory that is never written costs nothing.
+    if frame.stop != DRAINED or frame.lost_long + frame.lost_clamp + frame.lost_cap != 0:
+        results.stop[row] = frame.stop
+        results.deferred[row] = frame.deferred
+        results.lost_long[row] = frame.lost_long
+        results.lost_clamp[row] = frame.lost_clamp
+        results.lost_cap[row] = frame.lost_cap
+
+
+def build(policy: Policy, helper: Callable[[Any], Any] = lambda function: function) -> Drivers:
+    """Drivers for one policy. They are closures, which Numba caches and arguments it does not."""
+    begin, due, end = policy.begin, policy.due, policy.end
+
+    def plain_tick(
+        state: State, settings: Any, frame: Frame, costs: Floats, first: int, last: int
+    ) -> None:
+        begin(state, settings, frame)
+        while due(state, settings, frame):
+            frame.update_time += costs[min(first + frame.updates, last)]
+            frame.updates += 1
+            state.simulated += frame.step
+        end(state, settings, frame)
+        close_frame(state, frame)
+
+    tick = helper(plain_tick)
+
+    def hold(
+        state: State, settings: Any, frame: Frame, deltas: Floats, work: Work, results: Results
+    ) -> None:
+        """Frames come as they were recorded, whatever the loop does."""
+        costs, bounds, lead = work
+        if state.ticks == 0:
+            reset(frame, 0.0, 0.0)
+            tick(state, settings, frame, costs, 0, 0)
+        for row in range(len(deltas)):
+            first = last = min(row, len(costs) - 1)
+            if len(bounds):
+                first, last = bounds[row], max(bounds[row + 1] - 1, 0)
+            reset(frame, deltas[row], lead[min(row, len(lead) - 1)])
+            tick(state, settings, frame, costs, first, last)
+            store(results, row, frame)
+
+    def react(
+        state: State, settings: Any, frame: Frame, slots: Schedule, out: Arrivals, results: Results
+    ) -> int:
+        """Each frame's work delays the next. Returns how many frames there were."""
+        gaps, noise, update_cost, render_cost, locked, grain = slots
+        if state.ticks == 0 and len(gaps):
+            reset(frame, 0.0, 0.0)
+            tick(state, settings, frame, update_cost, 0, 0)
+        row = slot = 0
+        work = overrun = time = last_stamp = last_noise = 0.0
+        while slot < len(gaps):
+            interval = gaps[slot]
+            if locked:
+                while interval < work and slot + 1 < len(gaps):
+                    slot += 1
+                    interval += gaps[slot]
+            elif interval < work:
+                overrun += work - interval
+                while slot + 1 < len(gaps) and gaps[slot + 1] <= overrun:
+                    slot += 1
+                    overrun -= gaps[slot]
+            interval = max(interval, work)
+
+            time += interval
+            raw_delta = max(interval + (noise[slot] - last_noise), 0.0)
+            last_noise = noise[slot] if raw_delta > 0 else last_noise - interval
+            if grain > 0:
+                stamp = math.floor((time + last_noise) / grain + 1e-6) * grain
+                raw_delta, last_stamp = max(stamp - last_stamp, 0.0), stamp
+
+            reset(frame, raw_delta, 0.0)
+            tick(state, settings, frame, update_cost, slot, slot)
+            store(results, row, frame)
+            out.raw_delta[row], out.display[row] = raw_delta, interval
+            out.update_cost[row] = update_cost[slot]
+            out.render_cost[row] = render_cost[slot] if frame.rendered else 0.0
+            work = frame.update_time + out.render_cost[row]
+            row += 1
+            slot += 1
+        return row
+
+    return Drivers(hold, react)

@@ -1,0 +1,141 @@
+"""How a setting is declared, and how a typed or stored value becomes a valid one."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from numbers import Real
+from typing import Final, Literal, get_type_hints
+
+from msgspec import Struct, structs
+
+from loopscope.errors import SettingError
+
+Value = float | int | bool | None
+
+UNSET: Final = -1
+"""What policy arithmetic sees for a setting that users see as None."""
+
+_TRUTH = {"true": True, "on": True, "yes": True, "1": True}
+_TRUTH |= {"false": False, "off": False, "no": False, "0": False}
+_UNSET_WORDS = ("none", "null", "auto", "off", "")
+_QUANTITY = re.compile(r"([-+.\de]+)(?:/([.\d]+))?(ms|s|hz|fps|%|×)?")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One declaration, from which validation, `--set`, controls and the tuner all work."""
+
+    label: str
+    """The engine's own name for it."""
+    help: str
+    low: float = 0
+    high: float = 1
+    unit: str = ""
+    usual: tuple[float, ...] = ()
+    """Values worth trying, ascending: the slider's span and detents, and the tuner's grid."""
+    unset: str = ""
+    """The word for None, if None is allowed."""
+    engine_unit: Literal["", "Hz", "s"] = ""
+    """The unit of a time given under `label` or `also`, if it is not milliseconds."""
+    also: tuple[str, ...] = ()
+    gameplay: bool = False
+    """Changing it changes how the game plays, so advice leaves it alone if it can."""
+
+    # Filled in from the field that this annotates.
+    name: str = ""
+    kind: type = float
+    default: Value = None
+
+    def parse(self, value: object, spelling: str = "") -> Value:
+        """Validate `value`, given under the name `spelling`."""
+        spelling = spelling or self.name
+        text = str(value).lower().replace(" ", "")
+        if self.kind is bool:
+            if text not in _TRUTH:
+                raise SettingError(f"{spelling} must be true or false, not {value!r:.40}")
+            return _TRUTH[text]
+        if self.unset and text in _UNSET_WORDS:
+            return None
+        unit = "" if _plain(spelling) == _plain(self.name) else self.engine_unit
+        number = self._number(value, text, unit.lower())
+        if self.unset and number == 0 and self.low > 0:
+            return None
+        if not self.low <= number <= self.high or (self.kind is int and number % 1):
+            raise SettingError(f"{spelling} must be {self.allowed(unit)}, not {value!r:.40}")
+        return int(number) if self.kind is int else number
+
+    def _number(self, value: object, text: str, unit: str) -> float:
+        try:
+            if isinstance(value, Real) and not isinstance(value, bool):
+                number = float(value)
+            elif match := _QUANTITY.fullmatch(text):
+                number, unit = float(match[1]) / float(match[2] or 1), match[3] or unit
+            else:
+                return math.nan
+            if self.unit == "ms" and unit in ("hz", "fps"):
+                return 1000 / number
+            if self.unit == "ms" and unit == "s":
+                return number * 1000
+        except (ValueError, ArithmeticError):
+            return math.nan
+        same = ("hz", "fps") if self.unit in ("Hz", "fps") else (self.unit,)
+        return number if not unit or unit in same else math.nan
+
+    def allowed(self, unit: str = "") -> str:
+        """The valid values, in words."""
+        if self.kind is bool:
+            return "true or false"
+        low, high = sorted(_in_unit(bound, unit) for bound in (self.low, self.high))
+        kind = "a whole number" if self.kind is int else "a number"
+        words = f"{kind} from {low:g} to {high:g} {unit or self.unit}".strip()
+        return f"{words}, or {self.unset}" if self.unset else words
+
+    def show(self, value: Value, unit: str = "") -> str:
+        """A value as people read it."""
+        if value is None:
+            return self.unset
+        if self.kind is bool:
+            return "on" if value else "off"
+        return f"{round(_in_unit(value, unit), 5 if unit else 2):g} {unit or self.unit}".strip()
+
+    def advise(self, value: Value) -> str:
+        """A value under the engine's own name and unit."""
+        return f"{self.label} = {self.show(value, self.engine_unit)}"
+
+
+@cache
+def declared(owner: type[Struct]) -> dict[str, Setting]:
+    """The fields of `owner` that are annotated with a `Setting`."""
+    hints = get_type_hints(owner, include_extras=True)
+    return {
+        field.name: replace(
+            mark,
+            name=field.name,
+            kind=hints[field.name].__origin__,
+            default=None if field.default == UNSET else field.default,
+        )
+        for field in structs.fields(owner)
+        for mark in getattr(hints[field.name], "__metadata__", ())
+        if isinstance(mark, Setting)
+    }
+
+
+def find(settings: Iterable[Setting], spelling: str) -> Setting | None:
+    """The setting called `spelling`, by us or by its engine, in any letter case."""
+    wanted = _plain(spelling)
+    for setting in settings:
+        if wanted in map(_plain, (setting.name, setting.label, *setting.also)):
+            return setting
+    return None
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _in_unit(milliseconds: float, unit: str) -> float:
+    if unit == "Hz":
+        return 1000 / milliseconds
+    return milliseconds / 1000 if unit == "s" else milliseconds

@@ -1,0 +1,1 @@
+"""Tapes: what happened, in memory and on disk."""

@@ -1,0 +1,55 @@
+"""The NumPy columns that hold a run's results, a row for each frame."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+DTYPES: dict[str, type] = {
+    "updates": np.int64,
+    "deferred": np.int64,
+    "stop": np.int8,
+    "rendered": np.bool_,
+}
+
+
+class Results(NamedTuple):
+    """What a policy made of each frame. The fields are those of `Frame`."""
+
+    accepted: Floats
+    smoothed: Floats
+    frame_delta: Floats
+    step: Floats
+    threshold: Floats
+    updates: Ints
+    deferred: Ints
+    stop: NDArray[np.int8]
+    time_buffer: Floats
+    lost_long: Floats
+    lost_clamp: Floats
+    lost_cap: Floats
+    adjustment: Floats
+    rendered: Mask
+    alpha: Floats
+    shown: Floats
+
+    @classmethod
+    def zeros(cls, frames: int) -> Self:
+        # One block is large enough for huge pages, which fault in several times faster.
+        block = np.zeros((len(cls._fields), frames))
+        return cls._make(
+            row.view(DTYPES.get(name, np.float64))[:frames]
+            for name, row in zip(cls._fields, block, strict=True)
+        )
+
+    def rows(self, start: int, stop: int) -> Self:
+        return self._make(column[start:stop] for column in self)
+
+
+def latest_where(mask: Mask) -> Ints:
+    """For each row, the latest row up to it where `mask` holds; before any, the first such."""
+    return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), np.argmax(mask)))
