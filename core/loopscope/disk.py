@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import TextIO
 
 from loopscope.errors import FileError
 
@@ -26,7 +26,7 @@ def blame(path: Path) -> Iterator[None]:
         raise
 
 
-def open_text(path: Path) -> IO[str]:
+def open_text(path: Path) -> TextIO:
     """Open a text file, gzipped or not, in any Unicode encoding."""
     with path.open("rb") as plain:
         opener = gzip.open if plain.read(2) == b"\x1f\x8b" else open

@@ -35,6 +35,12 @@ class Loop:
             valid[setting.name] = UNSET if value is None else value
         return type(self)(self.policy, structs.replace(self.settings, **valid))
 
+    def changed(self, changes: Mapping[str, object]) -> "Loop":
+        """As `replace`, but the key `policy` starts from another policy, as in a finding's fix."""
+        changes = dict(changes)
+        policy = policies.named(str(changes.pop("policy", self.name)))
+        return (self if policy is self.policy else Loop.of(policy.name)).replace(**changes)
+
     def setting(self, spelling: str) -> Setting:
         """The declaration of one setting."""
         setting = self.declared.get(spelling) or find(self.declared.values(), spelling)

@@ -11,7 +11,7 @@ from loopscope.loop import Loop
 from loopscope.tapes.columns import Floats, Ints, Mask, Results
 from loopscope.tapes.tape import Change, Tape
 
-Mode = Literal["recorded", "observed", "held", "reacting", "simulated"]
+Mode = Literal["recorded", "observed", "assumed", "held", "reacting", "simulated"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Trace:
     @property
     def hypothetical(self) -> bool:
         """Whether this is what a policy would do with frames that came with no loop data."""
-        return self.mode == "held" and not self.tape.changes
+        return self.mode in ("assumed", "held") and bool(self.tape.source)
 
     @property
     def raw_delta(self) -> Floats:

@@ -85,7 +85,7 @@ def score(trace: Trace) -> Score:
     wall = float(counted(trace, trace.raw_delta).sum())
     if wall == 0:
         return Score(1.0, 0.0, 0.0)
-    judged = np.count_nonzero(trace.judged)
+    judged = int(np.count_nonzero(trace.judged))
     work = counted(trace, trace.update_cost * trace.results.updates)
     return Score(
         float(counted(trace, trace.simulated).sum()) / wall,

@@ -32,9 +32,10 @@ def play(
     Frame times are held as recorded, unless `reacting` lets each frame's work delay the next.
     """
     tape.checked()
-    if loop is None and update_cost is None and not reacting and tape.results is not None:
+    untouched = loop is None and update_cost is None and not reacting
+    if untouched and tape.results is not None:
         return _as_recorded(tape, tape.results)
-    if loop is None and update_cost is None and not reacting and len(tape.changes) > 1:
+    if untouched and len(tape.changes) > 1:
         return replace(reproduce(tape, compiled=compiled), mode="held")
     loop = loop or tape.loop or Loop.of()
     if update_cost is not None:
@@ -44,7 +45,8 @@ def play(
     if reacting:
         trace = _react_for_keeps(player, loop, schedule_tape(tape, update_cost))
         return replace(trace, tape=_like(tape, trace.tape))
-    return hold(player, loop, tape, what_if_work(tape, update_cost), state)
+    trace = hold(player, loop, tape, what_if_work(tape, update_cost), state)
+    return replace(trace, mode="assumed") if untouched and tape.source and not tape.loop else trace
 
 
 def reproduce(tape: Tape, *, compiled: bool | None = None) -> Trace:

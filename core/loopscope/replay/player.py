@@ -45,17 +45,17 @@ class Player:
 
                 self._compiled, self._drivers = module, module.compile_drivers(policy)
         self._frame = self._own(Frame())
+        self._fresh = self._own(policy.state(time_buffer=policy.start_buffer or 0.0))
         self.start(None)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._compiled is not None
 
     def start(self, state: State | None) -> None:
         """Go on from `state`, or with None from the start, priming frame first."""
-        fresh = self._policy.state(time_buffer=self._policy.start_buffer or 0.0)
-        self._initial = self._own(state or fresh)
-        self.rewind()
-
-    def rewind(self) -> None:
-        """Go back to the state last started from."""
-        self._state = self._initial.copy() if self._compiled else _duplicate(self._initial)
+        initial = self._fresh if state is None else self._own(state)
+        self._state = initial.copy() if self._compiled else _duplicate(initial)
 
     @property
     def state(self) -> State:

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from loopscope.tapes.lines import LONGEST_DELTA
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -53,3 +55,9 @@ class Results(NamedTuple):
 def latest_where(mask: Mask) -> Ints:
     """For each row, the latest row up to it where `mask` holds; before any, the first such."""
     return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), np.argmax(mask)))
+
+
+def measured(column: Floats, frames: int) -> Floats | None:
+    """An optional column with 0 for no value, or None if it was not measured."""
+    column = np.where((column > 0) & (column < LONGEST_DELTA), column, 0)
+    return column if len(column) == frames and column.any() else None

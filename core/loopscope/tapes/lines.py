@@ -26,6 +26,7 @@ class Header(Struct, omit_defaults=True):
     name: str = ""
     description: str = ""
     hz: Annotated[float, Meta(ge=0.1, le=10_000)] | None = None
+    source: str = ""
 
 
 class _Line(Struct, tag_field="type", omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -88,8 +89,10 @@ def encode(line: Struct) -> bytes:
     return msgspec.json.encode(line) + b"\n"
 
 
-def header_line(name: str = "", description: str = "", hz: float | None = None) -> bytes:
-    return encode(Header(FORMAT, VERSION, name, description, hz))
+def header_line(
+    name: str = "", description: str = "", hz: float | None = None, source: str = ""
+) -> bytes:
+    return encode(Header(FORMAT, VERSION, name, description, hz, source))
 
 
 def frames_line(columns: Mapping[str, Sequence[Any]]) -> bytes:

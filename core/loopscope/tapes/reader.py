@@ -78,6 +78,7 @@ class TapeReader:
             tuple(self._changes),
             tuple(self._markers),
             hz=header.hz,
+            source=header.source,
             first_frame=self._first_frame,
             start_time=self._start_time,
             **inputs,

@@ -51,6 +51,8 @@ class Tape:
     observed: bool = False
     """The results were seen from outside the loop: only its updates are really known."""
 
+    source: str = ""
+    """The tool that captured a game whose loop it could not see."""
     stream: str = ""
     streams: tuple[str, ...] = ()
     """The streams of the capture that this came from."""

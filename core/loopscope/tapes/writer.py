@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from loopscope.tapes import lines
+from loopscope.tapes.reader import Progress
 from loopscope.tapes.tape import OPTIONAL_INPUTS, Tape
 
 CHUNK_FRAMES = 2048
 _OBSERVED = ("step", "updates", "frame_delta", "time_buffer", "deferred", "accepted", "smoothed")
 
 
-def tape_lines(tape: Tape) -> Iterator[bytes]:
-    yield lines.header_line(tape.name, tape.description, tape.hz)
+def tape_lines(tape: Tape, progress: Progress | None = None) -> Iterator[bytes]:
+    yield lines.header_line(tape.name, tape.description, tape.hz, tape.source)
     columns = {"raw_delta": tape.deltas}
     columns |= {n: column for n in OPTIONAL_INPUTS if (column := getattr(tape, n)) is not None}
     if tape.results is not None:
@@ -24,6 +25,8 @@ def tape_lines(tape: Tape) -> Iterator[bytes]:
         if change := changes.get(start):
             yield lines.loop_line(change.loop, change.state)
         if start < stop:
+            if progress:
+                progress(start / len(tape))
             chunk = {name: column[start:stop].tolist() for name, column in columns.items()}
             if tape.update_costs is not None:
                 first, last = tape.cost_bounds[[start, stop]]

@@ -1,0 +1,76 @@
+"""Tries a symptom's remedies on the frames at fault, and keeps one only if it helps."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from loopscope.analysis.findings._finding import Proof, Symptom
+from loopscope.analysis.findings._measures import SPEED
+from loopscope.errors import SettingError
+from loopscope.loop import Loop
+from loopscope.replay import play
+from loopscope.settings import Value
+from loopscope.trace import Trace
+
+RUN_UP = 150  # frames in which a loop settles before the fault
+LONGEST_TRIAL = 1500
+HELPS, CURES = 0.7, 0.15  # the share of the fault that may be left
+
+
+class Fix(NamedTuple):
+    settings: dict[str, Value | str]
+    advice: str
+    proof: Proof
+
+
+def prove(trace: Trace, symptom: Symptom) -> Fix | None:
+    remedies, measure = list(symptom.remedies), symptom.measure
+    if not remedies:
+        return None
+    focus = int(symptom.frames[0]) if symptom.worst is None else symptom.worst
+    first = max(focus - 2, 0)
+    stop = min(max(int(symptom.frames[-1]) + 2, first + 30), first + LONGEST_TRIAL, len(trace))
+    part = trace.slice(max(first - RUN_UP, 0), stop)
+    begins = float(trace.tape.edges[first])
+    loop = trace.loop_at(focus)
+    tape = part.to_tape() if part.update_cost.any() else replace(part.tape, update_costs=None)
+    # Where costs are known, frames must be free to slow down, or a spiral would pass for a cure.
+    reacting = bool(part.update_cost.any())
+
+    def trial(loop: Loop | None) -> Trace:
+        run = play(replace(tape, changes=()), loop, reacting=reacting) if loop else part
+        return run.slice(min(run.frame_at(begins + 1e-6), max(len(run) - 2, 0)), len(run))
+
+    baseline = trial(loop)
+    before, best = measure.of(baseline), None
+    fault, speed_fault = measure.fault(before), SPEED.fault(SPEED.of(baseline))
+    left = HELPS * fault
+    for remedy in remedies:
+        try:
+            changed = (loop or Loop.of("per-frame")).changed(remedy)
+        except SettingError:
+            continue
+        if changed == loop or (loop is None and "policy" not in remedy):
+            continue
+        run = trial(changed)
+        after = measure.of(run)
+        slower = SPEED.fault(SPEED.of(run)) > speed_fault + 0.02 and not measure.costs_speed
+        if measure.fault(after) < left and not slower:
+            best, left = (changed, after), HELPS * measure.fault(after)
+            if measure.fault(after) <= max(CURES * fault, measure.negligible):
+                break
+    if best is None or fault <= measure.negligible:
+        return None
+    changed, after = best
+    text = f"{measure.name} {measure.format.format(before)} → {measure.format.format(after)}"
+    return Fix(*_advise(loop, changed), Proof(measure.name, before, after, text))
+
+
+def _advise(old: Loop | None, new: Loop) -> tuple[dict[str, Value | str], str]:
+    if old is None or new.policy is not old.policy:
+        settings = new.differences(Loop.of(new.name))
+        return {"policy": new.name, **settings}, f"Use the loop {new}."
+    settings = new.differences(old)
+    advice = f"Set {new.advise(settings)}."
+    if any(new.declared[name].gameplay for name in settings):
+        advice += " That changes gameplay, but no other setting helps."
+    return dict(settings), advice

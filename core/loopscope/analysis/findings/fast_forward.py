@@ -1,0 +1,30 @@
+"""The game runs faster than the wall clock."""
+
+import math
+from collections.abc import Iterator
+
+from loopscope.analysis.findings._evidence import Evidence, by_speed
+from loopscope.analysis.findings._finding import Symptom
+from loopscope.analysis.findings._remedies import another_loop
+from loopscope.analysis.findings.timer_rounding import rounded_rate
+
+
+def detect(evidence: Evidence) -> Iterator[Symptom]:
+    fast = evidence.off_speed(1)
+    if not len(frames := evidence.frames(fast)):
+        return
+    trace, speed = evidence.trace, evidence.speed_in(fast)
+    fps = 1000 / trace.raw_delta[frames].mean()
+    if (asked := rounded_rate(evidence)) and abs(speed * asked / fps - 1) < 0.01:
+        return  # the timer is all that is wrong
+    per_frame = trace.simulated[frames].mean()
+    yield Symptom(
+        by_speed(speed),
+        frames,
+        f"Fast forward: {speed:.2f}×",
+        f"Each frame simulates {per_frame:.1f} ms and takes {1000 / fps:.1f} ms, so at "
+        f"{fps:.3g} fps the game runs at {speed:.2f}×: its speed follows the frame rate.",
+        impact=min(speed - 1, 1) * math.sqrt(evidence.share(frames)) * 2,
+        remedies=[{"frame_delta_snapping": False}, another_loop(evidence, frames)],
+        otherwise="Count elapsed time with an accumulator.",
+    )

@@ -1,0 +1,51 @@
+"""An update costs as much as it simulates, so the loop cannot catch up."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from loopscope.analysis.findings._evidence import Evidence
+from loopscope.analysis.findings._finding import Symptom
+from loopscope.analysis.findings._measures import SPEED, frame_rate
+from loopscope.frame import CAPPED, OVER_BUDGET
+from loopscope.tapes.columns import Ints
+
+_ROUND_RATES = (240, 180, 144, 120, 90, 60, 50, 40, 30, 20, 15, 10, 5)
+
+
+def detect(evidence: Evidence) -> Iterator[Symptom]:
+    if not len(frames := evidence.frames(evidence.overloaded)):
+        return
+    trace = evidence.trace
+    cost = evidence.typical(trace.update_cost, frames)
+    step = evidence.typical(trace.results.step, frames) or cost
+    speed, fps = evidence.speed_in(evidence.overloaded), 1000 / trace.raw_delta[frames].mean()
+    hopeless = cost >= step
+    yield Symptom(
+        "error" if hopeless else "warning",
+        frames,
+        f"Overload: an update costs {cost / step:.0%}",
+        f"An update costs {cost / step:.0%} of the time that it simulates ({cost:.1f} ms for "
+        f"{step:.1f} ms). {_outcome(evidence, frames, fps, speed)} "
+        + "No cap can restore the speed. " * hopeless
+        + "Make the update cheaper, or the step longer.",
+        impact=2 * math.sqrt(evidence.share(frames)),
+        remedies=[{"delta": 1000 / hz} for hz in _ROUND_RATES if 1000 / hz > 1.3 * cost][:3],
+        measure=SPEED if speed < 0.97 else frame_rate(2 * fps),
+    )
+
+
+def _outcome(evidence: Evidence, frames: Ints, fps: float, speed: float) -> str:
+    results, figures = evidence.results, f"{fps:.3g} fps and {speed:.2f}× speed"
+    updates = evidence.typical(results.updates, frames)
+    for stop, names in (
+        (OVER_BUDGET, ("max_frame_time",)),
+        (CAPPED, ("max_updates", "fixed_frame_cap")),
+    ):
+        if np.mean(results.stop[frames] == stop) > 0.5:
+            label = evidence.label(int(frames[0]), *names) or "The cap"
+            return f"{label} stops each frame after {updates:.0f}, at {figures}."
+    if (most := results.updates[frames].max()) > 2:
+        return f"Updates pile up to {most} a frame, a spiral of death, at {figures}."
+    return f"The game runs at {figures}."

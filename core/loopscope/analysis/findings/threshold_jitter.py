@@ -1,0 +1,41 @@
+"""Frames come evenly, but clock noise tips the buffer either side of its threshold."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from loopscope.analysis.findings._evidence import Evidence
+from loopscope.analysis.findings._finding import Symptom
+from loopscope.analysis.findings._measures import JUDDER
+from loopscope.analysis.findings._remedies import another_loop
+from loopscope.analysis.findings.beat import QUICK
+
+
+def detect(evidence: Evidence) -> Iterator[Symptom]:
+    cadence = evidence.cadence
+    pairs = np.minimum(cadence.fewer, cadence.more)
+    flipping = cadence.even & (np.abs(cadence.drift) < QUICK) & (pairs > 0)
+    if pairs[flipping].sum() < 4 or pairs[flipping].max() < 2:
+        return
+    frames = evidence.frames(flipping)
+    whole = max(round(float(np.median(cadence.ratio[flipping]))), 1)
+    fewer, more = (
+        count[flipping].sum() / cadence.frames[flipping].sum()
+        for count in (cadence.fewer, cadence.more)
+    )
+    yield Symptom(
+        "warning",
+        frames[cadence.odd[frames]],
+        "Jitter on the update threshold",
+        f"Frames arrive evenly, but the buffer sits on its threshold, where clock noise decides: "
+        f"{fewer:.0%} of frames run {whole - 1} updates and {more:.0%} run {whole + 1}.",
+        impact=float(fewer + more) * evidence.share(frames),
+        remedies=[
+            {"interpolate": True},
+            {"frame_delta_smoothing": True},
+            {"physics_jitter_fix": 0.5},
+            another_loop(evidence, frames),
+        ],
+        measure=JUDDER,
+        otherwise="Interpolate, or give the buffer half a step of slack.",
+    )

@@ -1,0 +1,69 @@
+"""Scores many settings on the same tapes and devices, on several cores."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+
+from loopscope.analysis.metrics import Score, score
+from loopscope.devices import Device
+from loopscope.devices.schedule import Schedule, schedule_device, schedule_tape
+from loopscope.loop import Loop
+from loopscope.replay import checked_cost, hold, react, starting_state, what_if_work
+from loopscope.replay.player import Player, effort
+from loopscope.tapes.reader import Progress
+from loopscope.tapes.tape import Tape
+
+DEVICE_SECONDS = 10.0
+_BATCH_EFFORT = 200_000  # about 15 ms of work, between which a job can be cancelled
+
+
+class Case:
+    """A tape or a device, made ready to be played many times."""
+
+    def __init__(self, subject: Tape | Device, update_cost: float | None = None) -> None:
+        self._frames: Tape | Schedule
+        cost = None if update_cost is None else checked_cost(update_cost)
+        if isinstance(subject, Device):
+            device = subject if cost is None else subject.replace(update_cost=cost)
+            self._frames = schedule_device(device, DEVICE_SECONDS)
+        elif cost or (cost is None and subject.mean_update_cost is not None):
+            self._frames = schedule_tape(subject.checked(), cost)
+        else:
+            self._frames = subject.checked()
+
+    def effort(self, loop: Loop) -> int:
+        deltas = self._frames.deltas if isinstance(self._frames, Tape) else self._frames.gaps
+        return effort(loop, len(deltas), float(deltas.sum()))
+
+    def score(self, player: Player, loop: Loop) -> Score:
+        if isinstance(frames := self._frames, Tape):
+            player.start(starting_state(frames, loop))
+            return score(hold(player, loop, frames, what_if_work(frames, 0.0)))
+        player.start(None)
+        return score(react(player, loop, frames))
+
+
+def sweep(
+    loops: Sequence[Loop],
+    cases: Iterable[Case],
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> list[list[Score]]:
+    """For each of some loops of one policy, its score on each case."""
+    cases = list(cases)
+    if not loops:
+        return []
+    each = sum(case.effort(loops[0]) for case in cases) + 1
+    compiled = Player(loops[0].policy, each * len(loops)).is_compiled
+    size = max(_BATCH_EFFORT // each // (1 if compiled else 20), 1)
+
+    def batch(start: int) -> list[list[Score]]:
+        if progress:
+            progress(start / len(loops))
+        player = Player(loops[0].policy, 0, compiled)
+        return [[case.score(player, loop) for case in cases] for loop in loops[start:][:size]]
+
+    with ThreadPoolExecutor((workers or os.cpu_count()) if compiled else 1) as pool:
+        return list(chain.from_iterable(pool.map(batch, range(0, len(loops), size))))

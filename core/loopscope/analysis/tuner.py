@@ -1,0 +1,196 @@
+"""Searches a policy's settings for the best worst case over some tapes and devices."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations, product
+from statistics import fmean
+from typing import NamedTuple
+
+from loopscope.analysis.metrics import Score
+from loopscope.analysis.trials import Case, sweep
+from loopscope.devices import Device, presets
+from loopscope.errors import SettingError
+from loopscope.loop import Loop
+from loopscope.settings import Setting, Value
+from loopscope.tapes.reader import Progress
+from loopscope.tapes.tape import Tape
+
+SPEED_TOLERANCE = 0.006
+SPIRAL_WORK = 55.0  # ms of updates in a frame that still does not keep up
+MOST_ROUNDS = 6
+
+
+class Outcome(NamedTuple):
+    """How one loop does on every case."""
+
+    loop: Loop
+    scores: dict[str, Score]
+
+    @property
+    def speed(self) -> float:
+        """The speed that is furthest from right."""
+        return max((score.speed for score in self.scores.values()), key=self._speed_error)
+
+    @property
+    def speed_errors(self) -> list[float]:
+        return [self._speed_error(score.speed) for score in self.scores.values()]
+
+    @property
+    def animation_error_ms(self) -> float:
+        return max(score.animation_error_ms for score in self.scores.values())
+
+    @property
+    def work_ms(self) -> float:
+        return max(score.work_ms for score in self.scores.values())
+
+    @property
+    def spiral_ms(self) -> float:
+        """How far frames swell, in the cases where that still does not give the right speed."""
+        behind = (s for s in self.scores.values() if self._speed_error(s.speed) > 0.02)
+        return max([SPIRAL_WORK, *(score.work_ms for score in behind)])
+
+    def _speed_error(self, speed: float) -> float:
+        return abs(speed / (self.loop.time_scale or 1) - 1)
+
+
+class Tuning(NamedTuple):
+    current: Outcome
+    best: Outcome
+    notes: list[str]
+
+    @property
+    def changes(self) -> dict[str, Value]:
+        return self.best.loop.differences(self.current.loop)
+
+    @property
+    def snippet(self) -> str:
+        return self.best.loop.snippet()
+
+
+# Each figure in turn keeps the outcomes that come close to the best: figure, margin, share.
+_CRITERIA = (
+    (lambda o: o.spiral_ms, 0.0, 0.1),
+    (lambda o: max(o.speed_errors), SPEED_TOLERANCE, 0.0),
+    (lambda o: fmean(o.speed_errors), SPEED_TOLERANCE, 0.0),
+    (lambda o: o.animation_error_ms, 0.1, 0.05),
+    (lambda o: fmean(s.animation_error_ms for s in o.scores.values()), 0.1, 0.1),
+    (lambda o: o.work_ms, 0.2, 0.1),
+)
+
+
+class Tuner:
+    """Remembers every outcome, so that a search and its maps share their work."""
+
+    def __init__(
+        self,
+        loop: Loop,
+        subjects: Iterable[Tape | Device] = (),
+        *,
+        update_cost: float | None = None,
+        vary: Iterable[str] = (),
+        workers: int | None = None,
+    ) -> None:
+        self.loop = loop
+        self._cases: dict[str, Case] = {}
+        for number, subject in enumerate(list(subjects) or presets(), 1):
+            if isinstance(subject, Tape) and not subject.duration:
+                raise SettingError(f"{subject.name or 'the tape'} has no frames to tune on")
+            name = subject.name if subject.name not in ("", *self._cases) else f"#{number}"
+            self._cases[name] = Case(subject, update_cost)
+        allowed = {loop.setting(spelling).name for spelling in vary}
+        self.settings = [s for s in loop.declared.values() if s.name in allowed or not s.gameplay]
+        """The settings that may change."""
+        self._workers = workers
+        self._known: dict[Loop, Outcome] = {}
+
+    def outcomes(self, loops: Sequence[Loop], progress: Progress | None = None) -> list[Outcome]:
+        new = [loop for loop in dict.fromkeys(loops) if loop not in self._known]
+        swept = sweep(new, self._cases.values(), workers=self._workers, progress=progress)
+        for loop, scores in zip(new, swept, strict=True):
+            self._known[loop] = Outcome(loop, dict(zip(self._cases, scores, strict=True)))
+        return [self._known[loop] for loop in loops]
+
+    def values(self, setting: Setting) -> list[Value]:
+        """What is tried for a setting, ascending."""
+        if setting.kind is bool:
+            return [False, True]
+        numbers = {setting.kind(value) for value in setting.usual}
+        numbers |= {self.loop.values[setting.name], setting.default}
+        return [*[None] * bool(setting.unset), *sorted(numbers - {None})]
+
+    def around(self, centre: Loop, *settings: Setting) -> list[Loop]:
+        """Every combination of some settings, with the rest as in `centre`."""
+        names = [setting.name for setting in settings]
+        grid = product(*map(self.values, settings))
+        return [centre.replace(**dict(zip(names, values, strict=True))) for values in grid]
+
+    def search(self, progress: Progress | None = None) -> Tuning:
+        """Move one setting at a time, or two where that is not enough, until nothing is better."""
+        tried = self.outcomes([self.loop])
+        best = current = tried[0]
+        for round in range(MOST_ROUNDS):
+            centre = best
+            for size in (1, 2):
+                groups = list(combinations(self.settings, size))
+                if size == 2 and max(best.speed_errors) <= SPEED_TOLERANCE:
+                    groups = [group for group in groups if any(s.gameplay for s in group)]
+                loops = [loop for group in groups for loop in self.around(best.loop, *group)]
+                done = 2 * round + size - 1
+                tried += self.outcomes(
+                    loops, progress and (lambda part, done=done: progress(1 - 0.6 ** (done + part)))
+                )
+                best = self._best(tried)
+            if best is centre:
+                break
+        return Tuning(current, best, list(self._notes(current, best)))
+
+    def _best(self, outcomes: list[Outcome]) -> Outcome:
+        for figure, margin, share in _CRITERIA:
+            figures = list(map(figure, outcomes))
+            limit = min(figures) * (1 + share) + margin
+            outcomes = [o for o, value in zip(outcomes, figures, strict=True) if value <= limit]
+        return min(outcomes, key=self._distance)
+
+    def _distance(self, outcome: Outcome) -> float:
+        distance, now = 0.0, self.loop.values
+        for name, value in outcome.loop.differences(self.loop).items():
+            setting = self.loop.declared[name]
+            values = self.values(setting)
+            places = abs(values.index(value) - values.index(now[name]))
+            distance += 1 + 10 * setting.gameplay + places / len(values)
+        return distance
+
+    def _notes(self, current: Outcome, best: Outcome) -> Iterable[str]:
+        loop = best.loop
+        for name in loop.differences(self.loop):
+            if loop.declared[name].gameplay:
+                yield f"Changing {loop.declared[name].label} changes gameplay: play-test it."
+        if current.spiral_ms > 1.1 * best.spiral_ms:
+            yield "The current settings let updates pile up in a spiral of death; these do not."
+        errors = dict(zip(best.scores, best.speed_errors, strict=True))
+        if wrong := [name for name, error in errors.items() if error > 0.02]:
+            yield f"No setting that was tried gives the right speed on {', '.join(wrong)}."
+        if loop.name != "steady":
+            step = {"delta": self.loop.values["delta"]} if "delta" in loop.values else {}
+            (ours,) = self.outcomes([Loop.of("steady", **step)])
+            gain = max(best.speed_errors) - max(ours.speed_errors)
+            smoother = ours.animation_error_ms < best.animation_error_ms / 2 - 0.2
+            if gain > 0.05 or (smoother and gain > -SPEED_TOLERANCE):
+                yield (
+                    f"The steady loop would do much better: worst speed {ours.speed:.3f}×, worst "
+                    f"animation error {ours.animation_error_ms:.2f} ms."
+                )
+
+
+def tune(
+    loop: Loop,
+    subjects: Iterable[Tape | Device] = (),
+    *,
+    update_cost: float | None = None,
+    vary: Iterable[str] = (),
+    progress: Progress | None = None,
+) -> Tuning:
+    """The best settings for some tapes and devices, or for every preset if none is given.
+
+    Right speed comes first, then least judder, least work in a frame, and least change.
+    """
+    return Tuner(loop, subjects, update_cost=update_cost, vary=vary).search(progress)

@@ -1,0 +1,1 @@
+"""A trace written out for people and for other programs."""
