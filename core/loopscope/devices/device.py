@@ -69,21 +69,26 @@ class Device(Struct, frozen=True, omit_defaults=True):
     ] = 4.0
     hitch_every: Annotated[
         float,
-        Setting("hitch every", "The mean time between hitches; 0 for none.", 0, 3600, "s", _MOMENTS),
+        Setting(
+            "hitch every", "The mean time between hitches; 0 for none.", 0, 3600, "s", _MOMENTS
+        ),
     ] = 0.0
     hitch_length: Annotated[
         float,
         Setting("hitch length", "How long a hitch is.", 1, 2000, "ms", (20, 60, 100, 250, 1500)),
     ] = 100.0
     pause_at: Annotated[
-        float, Setting("pause at", "When frames stop for a while; 0 for never.", 0, 86400, "s", _MOMENTS)
+        float,
+        Setting("pause at", "When frames stop for a while; 0 for never.", 0, 86400, "s", _MOMENTS),
     ] = 0.0
     pause_length: Annotated[
         float, Setting("pause length", "How long a pause is.", 0.1, 3600, "s", (1, 3, 5, 30, 90))
     ] = 3.0
     switch_at: Annotated[
         float,
-        Setting("new monitor at", "When the monitor changes; 0 for never.", 0, 86400, "s", _MOMENTS),
+        Setting(
+            "new monitor at", "When the monitor changes; 0 for never.", 0, 86400, "s", _MOMENTS
+        ),
     ] = 0.0
     switch_hz: Annotated[
         float, Setting("new monitor", "The new monitor's refresh rate.", 1, 1000, "Hz", _RATES)
@@ -108,7 +113,9 @@ class Device(Struct, frozen=True, omit_defaults=True):
                 raise SettingError(f"a device has no {spelling!r:.40}; it has {', '.join(fields)}")
             if name == "vsync" and isinstance(value, bool):
                 value = "on" if value else "off"
-            fields[name] = value if setting else str(value).lower() if name == "vsync" else str(value)
+            fields[name] = (
+                value if setting else str(value).lower() if name == "vsync" else str(value)
+            )
         return type(self)(**fields)
 
     @staticmethod
@@ -120,7 +127,9 @@ class Device(Struct, frozen=True, omit_defaults=True):
             raise SettingError(f"there is no device {name!r:.60}; there are {', '.join(known)}")
         with blame(path):
             try:
-                fields = msgspec.json.decode(read_text(path, 2**20, "a device"), type=dict[str, Any])
+                fields = msgspec.json.decode(
+                    read_text(path, 2**20, "a device"), type=dict[str, Any]
+                )
                 return Device(name=path.stem).replace(**fields)
             except (msgspec.DecodeError, SettingError) as error:
                 raise FileError(str(error)) from None

@@ -41,7 +41,9 @@ def draw_slots(device: Device, hz: float, count: int, random: np.random.Generato
     jitter, late, lateness, missed, hitch, update, render = random.random((count, 7)).T
     gaps = np.where(missed < device.miss_chance / 100, 2 * period, period)
     if device.hitch_every:
-        gaps[hitch < period / 1000 / device.hitch_every] = _wait(device, period, device.hitch_length)
+        gaps[hitch < period / 1000 / device.hitch_every] = _wait(
+            device, period, device.hitch_length
+        )
     noise = device.jitter * (2 * jitter - 1)
     noise += (late < device.late_chance / 100) * lateness * device.late_by
     spread = device.cost_spread / 100

@@ -99,7 +99,9 @@ class Evidence:
         # Working off what a hitch left in the buffer is not running fast.
         backlog = np.maximum(results.time_buffer - results.threshold, 0)
         gained -= np.maximum(-np.diff(backlog, prepend=0), 0)
-        gained += np.where(backlog < 4 * results.step, np.maximum(np.diff(backlog, prepend=0), 0), 0)
+        gained += np.where(
+            backlog < 4 * results.step, np.maximum(np.diff(backlog, prepend=0), 0), 0
+        )
         wall = self.total(trace.raw_delta * scale * self.calm)
         speed: Floats = self.total(gained * self.calm) / np.maximum(wall, 1e-9)
         return np.where((wall > BLOCK / 10) | (self.total(self.calm) > START_UP), speed, 1.0)

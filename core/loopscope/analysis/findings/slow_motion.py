@@ -82,7 +82,9 @@ def _long_frames(
             cause = f"{rate} every frame is slower than {loop.advise({'min': values['min']})}."
             return cause, [floor, floor | {"panic_max": 0}]
         cool_down = loop.advise({"panic_max": values["panic_max"]})
-        cause = f"{rate} the start-up cool-down ({cool_down}) counts frames as shorter than they are."
+        cause = (
+            f"{rate} the start-up cool-down ({cool_down}) counts frames as shorter than they are."
+        )
         return cause, [{"panic_max": 0}]
     name = "max_frame_delta" if "max_frame_delta" in values else "max_frame_time"
     fate = "clamped by" if name == "max_frame_delta" else "rejected as too long for"

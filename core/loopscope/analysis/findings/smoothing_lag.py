@@ -82,7 +82,8 @@ def _echo(evidence: Evidence) -> Iterator[Symptom]:
         f"frameDelta is too long on frames +{start + 1} to +{stop} after the "
         f"{results.accepted[hitch]:.0f} ms hitch at frame {hitch}, which gives "
         f"{plural(repaid / step, 'extra update')}: an echo of the hitch, and no new fault."
-        + f" {hitches} hitches echo like this." * (hitches > 1),
+        + f" {hitches} hitches echo like this."
+        * (hitches > 1),
         impact=0.15,
         remedies=_REMEDIES,
         measure=JUDDER,
