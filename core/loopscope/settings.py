@@ -102,7 +102,13 @@ class Setting:
 
     def advise(self, value: Value) -> str:
         """A value under the engine's own name and unit."""
-        return f"{self.label} = {self.show(value, self.engine_unit)}"
+        shown = self.show(value, self.engine_unit)
+        # Two decimals of a step would be another rate, and beat against the display.
+        if self.gameplay and self.unit == "ms" and self.engine_unit != "Hz" and value:
+            rate = round(1000 / value)
+            if round(value, 2) != value and math.isclose(rate * value, 1000):
+                shown = f"1/{rate} s" if self.engine_unit else f"1000/{rate} ms"
+        return f"{self.label} = {shown}"
 
 
 @cache

@@ -67,6 +67,8 @@ class Score(NamedTuple):
     animation_error_ms: float
     work_ms: float
     """The mean time that a frame spends on updates."""
+    load: float = 0.0
+    """The share of all time that updates take."""
 
 
 def duration(milliseconds: float) -> str:
@@ -91,6 +93,7 @@ def score(trace: Trace) -> Score:
         float(counted(trace, trace.simulated).sum()) / wall,
         float((np.abs(trace.animation_error) * trace.judged).sum()) / max(judged, 1),
         float(work.sum()) / len(work),
+        float(work.sum()) / wall,
     )
 
 

@@ -14,7 +14,7 @@ from loopscope.replay.player import Player, effort
 from loopscope.tapes.reader import Progress
 from loopscope.tapes.tape import Tape
 
-DEVICE_SECONDS = 10.0
+DEVICE_SECONDS = 20.0  # long enough that a loop's start does not decide its speed
 _BATCH_EFFORT = 200_000  # about 15 ms of work, between which a job can be cancelled
 
 

@@ -1,6 +1,8 @@
 """Searches a policy's settings for the best worst case over some tapes and devices."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import combinations, product
 from statistics import fmean
 from typing import NamedTuple
@@ -15,7 +17,8 @@ from loopscope.tapes.reader import Progress
 from loopscope.tapes.tape import Tape
 
 SPEED_TOLERANCE = 0.006
-SPIRAL_WORK = 55.0  # ms of updates in a frame that still does not keep up
+SPIRAL_WORK = 1000 / 30  # a loop that cannot keep up may spend this long on updates in a frame
+SPIRAL_LOAD = 0.9
 MOST_ROUNDS = 6
 
 
@@ -44,8 +47,13 @@ class Outcome(NamedTuple):
 
     @property
     def spiral_ms(self) -> float:
-        """How far frames swell, in the cases where that still does not give the right speed."""
-        behind = (s for s in self.scores.values() if self._speed_error(s.speed) > 0.02)
+        """How far frames swell, in the cases where the loop still does not keep up."""
+        # A loop with no cap holds its speed all the way down the spiral, but does nothing else.
+        behind = (
+            score
+            for score in self.scores.values()
+            if self._speed_error(score.speed) > 0.02 or score.load > SPIRAL_LOAD
+        )
         return max([SPIRAL_WORK, *(score.work_ms for score in behind)])
 
     def _speed_error(self, speed: float) -> float:
@@ -66,17 +74,6 @@ class Tuning(NamedTuple):
         return self.best.loop.snippet()
 
 
-# Each figure in turn keeps the outcomes that come close to the best: figure, margin, share.
-_CRITERIA = (
-    (lambda o: o.spiral_ms, 0.0, 0.1),
-    (lambda o: max(o.speed_errors), SPEED_TOLERANCE, 0.0),
-    (lambda o: fmean(o.speed_errors), SPEED_TOLERANCE, 0.0),
-    (lambda o: o.animation_error_ms, 0.1, 0.05),
-    (lambda o: fmean(s.animation_error_ms for s in o.scores.values()), 0.1, 0.1),
-    (lambda o: o.work_ms, 0.2, 0.1),
-)
-
-
 class Tuner:
     """Remembers every outcome, so that a search and its maps share their work."""
 
@@ -94,7 +91,7 @@ class Tuner:
         for number, subject in enumerate(list(subjects) or presets(), 1):
             if isinstance(subject, Tape) and not subject.duration:
                 raise SettingError(f"{subject.name or 'the tape'} has no frames to tune on")
-            name = subject.name if subject.name not in ("", *self._cases) else f"#{number}"
+            name = subject.name if subject.name not in ("", *self._cases) else f"case {number}"
             self._cases[name] = Case(subject, update_cost)
         allowed = {loop.setting(spelling).name for spelling in vary}
         self.settings = [s for s in loop.declared.values() if s.name in allowed or not s.gameplay]
@@ -134,29 +131,44 @@ class Tuner:
                 if size == 2 and max(best.speed_errors) <= SPEED_TOLERANCE:
                     groups = [group for group in groups if any(s.gameplay for s in group)]
                 loops = [loop for group in groups for loop in self.around(best.loop, *group)]
-                done = 2 * round + size - 1
-                tried += self.outcomes(
-                    loops, progress and (lambda part, done=done: progress(1 - 0.6 ** (done + part)))
-                )
+                stage = progress and partial(_report, progress, 2 * round + size - 1)
+                tried += self.outcomes(list(filter(self._draws_as_often, loops)), stage)
                 best = self._best(tried)
             if best is centre:
                 break
         return Tuning(current, best, list(self._notes(current, best)))
 
     def _best(self, outcomes: list[Outcome]) -> Outcome:
-        for figure, margin, share in _CRITERIA:
+        # Each figure in turn keeps the outcomes that come within a margin and a share of the best.
+        criteria: list[tuple[Callable[[Outcome], float], float, float]] = [
+            (lambda o: o.spiral_ms, 0, 0.1),
+            (lambda o: max(o.speed_errors), SPEED_TOLERANCE, 0),
+            (lambda o: fmean(o.speed_errors), SPEED_TOLERANCE, 0),
+            (lambda o: o.animation_error_ms, 0.1, 0.05),
+            (lambda o: fmean(s.animation_error_ms for s in o.scores.values()), 0.1, 0.1),
+            (lambda o: self._distance(o, gameplay=True), 0, 0),  # or the longest step would win
+            (lambda o: o.work_ms, 0.2, 0.1),
+        ]
+        for figure, margin, share in criteria:
             figures = list(map(figure, outcomes))
             limit = min(figures) * (1 + share) + margin
             outcomes = [o for o, value in zip(outcomes, figures, strict=True) if value <= limit]
         return min(outcomes, key=self._distance)
 
-    def _distance(self, outcome: Outcome) -> float:
+    def _draws_as_often(self, loop: Loop) -> bool:
+        """A lower frame cap would hide judder by hiding frames."""
+        now, new = self.loop.values, loop.values
+        caps = (s.name for s in self.settings if s.unit == "fps" and s.unset)
+        return all((new[name] or math.inf) >= (now[name] or math.inf) for name in caps)
+
+    def _distance(self, outcome: Outcome, gameplay: bool = False) -> float:
         distance, now = 0.0, self.loop.values
         for name, value in outcome.loop.differences(self.loop).items():
             setting = self.loop.declared[name]
             values = self.values(setting)
             places = abs(values.index(value) - values.index(now[name]))
-            distance += 1 + 10 * setting.gameplay + places / len(values)
+            if setting.gameplay == gameplay:
+                distance += 1 + places / len(values)
         return distance
 
     def _notes(self, current: Outcome, best: Outcome) -> Iterable[str]:
@@ -164,11 +176,15 @@ class Tuner:
         for name in loop.differences(self.loop):
             if loop.declared[name].gameplay:
                 yield f"Changing {loop.declared[name].label} changes gameplay: play-test it."
-        if current.spiral_ms > 1.1 * best.spiral_ms:
+        if best.spiral_ms > 3 * SPIRAL_WORK:
+            yield "Updates take nearly all the time, and no setting stops the spiral of death."
+        elif current.spiral_ms > 1.5 * best.spiral_ms:
             yield "The current settings let updates pile up in a spiral of death; these do not."
         errors = dict(zip(best.scores, best.speed_errors, strict=True))
         if wrong := [name for name, error in errors.items() if error > 0.02]:
             yield f"No setting that was tried gives the right speed on {', '.join(wrong)}."
+            if any(best.scores[name].load > best.scores[name].speed for name in wrong):
+                yield "An update costs more than it simulates: make it cheaper, or the step longer."
         if loop.name != "steady":
             step = {"delta": self.loop.values["delta"]} if "delta" in loop.values else {}
             (ours,) = self.outcomes([Loop.of("steady", **step)])
@@ -179,6 +195,11 @@ class Tuner:
                     f"The steady loop would do much better: worst speed {ours.speed:.3f}×, worst "
                     f"animation error {ours.animation_error_ms:.2f} ms."
                 )
+
+
+def _report(progress: Progress, stages_done: int, part: float) -> None:
+    """Nobody knows how many stages there will be, so each takes a share of what is left."""
+    progress(1 - 0.6 ** (stages_done + part))
 
 
 def tune(

@@ -38,5 +38,5 @@ POLICY = Policy(
     snippet=snippet,
     begin=begin,
     due=run_planned,
-    slow_motion="Speed follows the frame rate: use an accumulator.",
+    slow_motion="there are too few frames, for this loop runs one fixed step on each",
 )

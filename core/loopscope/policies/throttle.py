@@ -60,6 +60,5 @@ POLICY = Policy(
     snippet=snippet,
     begin=begin,
     due=run_planned,
-    slow_motion="A throttle runs at most one update a frame and never catches up: "
-    "use an accumulator.",
+    slow_motion="the throttle lets too few frames through, and it never catches up",
 )

@@ -50,6 +50,5 @@ POLICY = Policy(
     snippet=snippet,
     begin=begin,
     due=run_planned,
-    slow_motion="Each sleep is followed by a wait for the display that the loop never counts: "
-    "use an accumulator.",
+    slow_motion="each sleep is followed by a wait for the display that is never counted",
 )

@@ -12,6 +12,7 @@ from loopscope.trace import Trace
 BLOCK = 1000.0
 NEIGHBOURS = 9
 START_UP = 12  # frames in which any loop may stumble
+FINE_STEP = 4.2  # one step more or less is hard to see from 240 Hz up
 
 
 class Cadence(NamedTuple):
@@ -39,6 +40,7 @@ class Evidence:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.results = trace.results
+        self.scale: Floats | float = 1.0 if trace.time_scale is None else trace.time_scale
         seconds = (trace.tape.edges[:-1] - trace.tape.edges[0]) // BLOCK
         seconds = np.minimum(seconds, max(trace.tape.duration // BLOCK - 1, 0))
         self.block: Ints = np.cumsum(np.diff(seconds, prepend=0) > 0)
@@ -93,33 +95,43 @@ class Evidence:
     def speed(self) -> Floats:
         """Each block's speed over the intended one, less what hitches and smoothing did to it."""
         results, trace = self.results, self.trace
-        scale = 1.0 if trace.time_scale is None else trace.time_scale
         gained = np.diff(trace.progress, prepend=trace.progress[0])
-        gained += (results.accepted - results.smoothed) * scale
+        gained += (results.accepted - results.smoothed) * self.scale
         # Working off what a hitch left in the buffer is not running fast.
         backlog = np.maximum(results.time_buffer - results.threshold, 0)
         gained -= np.maximum(-np.diff(backlog, prepend=0), 0)
         gained += np.where(
             backlog < 4 * results.step, np.maximum(np.diff(backlog, prepend=0), 0), 0
         )
-        wall = self.total(trace.raw_delta * scale * self.calm)
+        wall = self.total(trace.raw_delta * self.scale * self.calm)
         speed: Floats = self.total(gained * self.calm) / np.maximum(wall, 1e-9)
-        return np.where((wall > BLOCK / 10) | (self.total(self.calm) > START_UP), speed, 1.0)
+        enough = (wall > BLOCK / 10) | ((wall > 0) & (self.total(self.calm) > START_UP))
+        return np.where(enough, speed, 1.0)
+
+    @cached_property
+    def _seen_speed(self) -> Floats:
+        trace = self.trace
+        gained = np.diff(trace.progress, prepend=trace.progress[0])
+        wall = self.total(trace.raw_delta * self.scale * self.calm)
+        return np.divide(self.total(gained * self.calm), wall, np.ones(len(wall)), where=wall > 0)
 
     def off_speed(self, direction: int) -> Mask:
         """Blocks that are too fast (1) or too slow (-1): far off, or a little off for long."""
-        error = (self.speed - 1) * direction * ~self.overloaded
+        # Smoothing can put off a loss until frames that look right: the player must see it too.
+        error = np.minimum((self.speed - 1) * direction, (self._seen_speed - 1) * direction + 0.02)
+        error *= ~self.overloaded
         wide = np.pad(error, 2, "symmetric" if len(error) > 1 else "edge")
         lasting = np.median(np.lib.stride_tricks.sliding_window_view(wide, 5), axis=1)
         return (error > 0.1) | ((error > 0.02) & (lasting > 0.025))
 
     def speed_in(self, blocks: Mask) -> float:
         """The speed that the player saw."""
-        frames = self.frames(blocks)
-        trace = self.trace
-        scale = 1.0 if trace.time_scale is None else trace.time_scale[frames]
-        wall = float((trace.raw_delta[frames] * scale).sum())
-        return float(trace.simulated[frames].sum()) / (wall or 1)
+        frames = blocks[self.block] & self.calm
+        wall = float((self.trace.raw_delta * self.scale)[frames].sum())
+        return float(self.trace.simulated[frames].sum()) / (wall or 1)
+
+    def fps(self, frames: Ints) -> float:
+        return 1000 / max(float(self.trace.raw_delta[frames].mean()), 1e-6)
 
     @cached_property
     def overloaded(self) -> Mask:
@@ -133,12 +145,12 @@ class Evidence:
         trace, results = self.trace, self.results
         drawn = np.flatnonzero(trace.drawn)
         span, updates = np.zeros((2, len(trace)))
-        scale = 1.0 if trace.time_scale is None else trace.time_scale
-        span[drawn] = np.diff(np.cumsum(trace.tape.screen.intervals * scale)[drawn], prepend=0)
+        span[drawn] = np.diff(np.cumsum(trace.tape.screen.intervals * self.scale)[drawn], prepend=0)
         updates[drawn] = np.diff(np.cumsum(results.updates)[drawn], prepend=0)
 
         fixed = results.step == np.roll(results.step, 1)
         whole = (self.total(results.alpha != 1) == 0) & (np.abs(self.speed - 1) < 0.02)
+        whole &= ~self.overloaded
         seen = trace.judged & ~self.long & fixed & (results.step > 0) & whole[self.block]
         seen[:START_UP] = False
         due = np.divide(span, results.step, out=np.zeros(len(trace)), where=seen)

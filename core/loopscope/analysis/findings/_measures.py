@@ -38,6 +38,15 @@ def frame_rate(wanted: float) -> Measure:
     return Measure("drawn", "{:.1f} fps", _fps, lambda fps: max(1 - fps / wanted, 0), 0.03)
 
 
+def jumps(step: float) -> Measure:
+    """For faults so rare that a mean would drown them in the clock's noise."""
+
+    def count(trace: Trace) -> float:
+        return float((np.abs(trace.animation_error[trace.judged]) > step / 2).sum())
+
+    return Measure("frames that jump", "{:,.0f}", count)
+
+
 SPEED = Measure("speed", "{:.2f}×", relative_speed, lambda speed: abs(speed - 1), 0.01)
 WOBBLE = Measure("mean speed error", "{:.1%}", _wobble, negligible=0.002)
 JUDDER = Measure("animation error", "{:.2f} ms", lambda trace: score(trace).animation_error_ms)

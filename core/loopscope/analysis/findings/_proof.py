@@ -3,12 +3,16 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from loopscope.analysis.findings._finding import Proof, Symptom
 from loopscope.analysis.findings._measures import SPEED
 from loopscope.errors import SettingError
 from loopscope.loop import Loop
 from loopscope.replay import play
 from loopscope.settings import Value
+from loopscope.tapes.lines import LONGEST_DELTA
+from loopscope.tapes.tape import Tape
 from loopscope.trace import Trace
 
 RUN_UP = 150  # frames in which a loop settles before the fault
@@ -29,12 +33,13 @@ def prove(trace: Trace, symptom: Symptom) -> Fix | None:
     focus = int(symptom.frames[0]) if symptom.worst is None else symptom.worst
     first = max(focus - 2, 0)
     stop = min(max(int(symptom.frames[-1]) + 2, first + 30), first + LONGEST_TRIAL, len(trace))
-    part = trace.slice(max(first - RUN_UP, 0), stop)
+    start = max(first - RUN_UP, 0)
+    part = trace.slice(start, stop)
     begins = float(trace.tape.edges[first])
     loop = trace.loop_at(focus)
-    tape = part.to_tape() if part.update_cost.any() else replace(part.tape, update_costs=None)
     # Where costs are known, frames must be free to slow down, or a spiral would pass for a cure.
     reacting = bool(part.update_cost.any())
+    tape = part.to_tape() if reacting else _in_phase(trace, part, start)
 
     def trial(loop: Loop | None) -> Trace:
         run = play(replace(tape, changes=()), loop, reacting=reacting) if loop else part
@@ -51,6 +56,8 @@ def prove(trace: Trace, symptom: Symptom) -> Fix | None:
             continue
         if changed == loop or (loop is None and "policy" not in remedy):
             continue
+        if best and "policy" in remedy and left < fault / 3:
+            break  # a setting that does most of the job beats a change of engine
         run = trial(changed)
         after = measure.of(run)
         slower = SPEED.fault(SPEED.of(run)) > speed_fault + 0.02 and not measure.costs_speed
@@ -65,10 +72,20 @@ def prove(trace: Trace, symptom: Symptom) -> Fix | None:
     return Fix(*_advise(loop, changed), Proof(measure.name, before, after, text))
 
 
+def _in_phase(trace: Trace, part: Trace, start: int) -> Tape:
+    """Frames that bring a fresh loop to the same point between two steps as the real one."""
+    buffer, threshold = trace.results.time_buffer, trace.results.threshold
+    head_start = float(np.clip(buffer[start - 1], 0, threshold[start])) if start else 0.0
+    deltas = part.raw_delta.copy()
+    deltas[0] = min(deltas[0] + head_start, LONGEST_DELTA)
+    display = part.tape.screen.intervals
+    return Tape(deltas, display=display, start_time=part.tape.start_time - head_start)
+
+
 def _advise(old: Loop | None, new: Loop) -> tuple[dict[str, Value | str], str]:
     if old is None or new.policy is not old.policy:
         settings = new.differences(Loop.of(new.name))
-        return {"policy": new.name, **settings}, f"Use the loop {new}."
+        return {"policy": new.name, **settings}, f"Switch to the policy {new}."
     settings = new.differences(old)
     advice = f"Set {new.advise(settings)}."
     if any(new.declared[name].gameplay for name in settings):

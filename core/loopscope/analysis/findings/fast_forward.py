@@ -14,16 +14,18 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
     if not len(frames := evidence.frames(fast)):
         return
     trace, speed = evidence.trace, evidence.speed_in(fast)
-    fps = 1000 / trace.raw_delta[frames].mean()
+    fps = evidence.fps(frames)
     if (asked := rounded_rate(evidence)) and abs(speed * asked / fps - 1) < 0.01:
         return  # the timer is all that is wrong
     per_frame = trace.simulated[frames].mean()
+    locked = (trace.results.updates[frames] == trace.results.updates[frames[0]]).all()
+    cause = "its speed follows the frame rate" if locked else "the loop overestimates each delta"
     yield Symptom(
         by_speed(speed),
         frames,
         f"Fast forward: {speed:.2f}×",
         f"Each frame simulates {per_frame:.1f} ms and takes {1000 / fps:.1f} ms, so at "
-        f"{fps:.3g} fps the game runs at {speed:.2f}×: its speed follows the frame rate.",
+        f"{fps:.3g} fps the game runs at {speed:.2f}×: {cause}.",
         impact=min(speed - 1, 1) * math.sqrt(evidence.share(frames)) * 2,
         remedies=[{"frame_delta_snapping": False}, another_loop(evidence, frames)],
         otherwise="Count elapsed time with an accumulator.",

@@ -14,7 +14,7 @@ from loopscope.analysis.metrics import duration
 
 def detect(evidence: Evidence) -> Iterator[Symptom]:
     trace, step = evidence.trace, evidence.results.step
-    if not len(frames := np.flatnonzero(evidence.hitches)):
+    if not len(frames := np.flatnonzero(evidence.hitches & ~evidence.overloaded[evidence.block])):
         return
     worst = int(frames[trace.raw_delta[frames].argmax()])
     length, usual = float(trace.raw_delta[worst]), max(float(evidence.usual[worst]), 1e-3)

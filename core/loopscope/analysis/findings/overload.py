@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from loopscope.analysis.findings._evidence import Evidence
+from loopscope.analysis.findings._evidence import Evidence, plural
 from loopscope.analysis.findings._finding import Symptom
 from loopscope.analysis.findings._measures import SPEED, frame_rate
 from loopscope.frame import CAPPED, OVER_BUDGET
 from loopscope.tapes.columns import Ints
 
+PLAYABLE_FPS = 25
 _ROUND_RATES = (240, 180, 144, 120, 90, 60, 50, 40, 30, 20, 15, 10, 5)
 
 
@@ -20,7 +21,7 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
     trace = evidence.trace
     cost = evidence.typical(trace.update_cost, frames)
     step = evidence.typical(trace.results.step, frames) or cost
-    speed, fps = evidence.speed_in(evidence.overloaded), 1000 / trace.raw_delta[frames].mean()
+    speed, fps = evidence.speed_in(evidence.overloaded), evidence.fps(frames)
     hopeless = cost >= step
     yield Symptom(
         "error" if hopeless else "warning",
@@ -32,7 +33,7 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
         + "Make the update cheaper, or the step longer.",
         impact=2 * math.sqrt(evidence.share(frames)),
         remedies=[{"delta": 1000 / hz} for hz in _ROUND_RATES if 1000 / hz > 1.3 * cost][:3],
-        measure=SPEED if speed < 0.97 else frame_rate(2 * fps),
+        measure=SPEED if speed < 0.97 else frame_rate(PLAYABLE_FPS),
     )
 
 
@@ -45,7 +46,9 @@ def _outcome(evidence: Evidence, frames: Ints, fps: float, speed: float) -> str:
     ):
         if np.mean(results.stop[frames] == stop) > 0.5:
             label = evidence.label(int(frames[0]), *names) or "The cap"
-            return f"{label} stops each frame after {updates:.0f}, at {figures}."
+            return f"{label} stops each frame after {plural(updates, 'update')}, at {figures}."
+    if evidence.trace.mode in ("held", "assumed") and speed > 0.97:
+        return "It keeps up here only because frame times are held as recorded."
     if (most := results.updates[frames].max()) > 2:
         return f"Updates pile up to {most} a frame, a spiral of death, at {figures}."
     return f"The game runs at {figures}."

@@ -19,14 +19,15 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
         return
     start, stop = max(spans, key=lambda span: float(trace.raw_delta[span[0]]))
     gap, most = trace.raw_delta[start], int(trace.results.updates[start:stop].max())
-    owed = trace.simulated[start:stop].sum() > HARMLESS and trace.mode != "assumed"
+    owed = float(trace.simulated[start:stop].sum()) > HARMLESS and trace.mode != "assumed"
     if not owed:
         then = ""
     elif most == 1 and stop - start == 1:
         then = f" The loop then takes a single step of {duration(trace.simulated[start])}."
     else:
         full = int((trace.results.updates[start:stop] == most).sum())
-        then = f" The loop then runs {plural(most, 'update')} a frame for {plural(full, 'frame')}."
+        when = "in one frame" if full == 1 else f"a frame for {full:,} frames"
+        then = f" The loop then runs {plural(most, 'update')} {when}."
     yield Symptom(
         "warning" if owed else "info",
         np.flatnonzero(~trace.counted),

@@ -7,15 +7,23 @@ import numpy as np
 
 from loopscope.analysis.findings._evidence import Evidence, by_speed
 from loopscope.analysis.findings._finding import Symptom
-from loopscope.analysis.findings._remedies import Remedy, another_loop
+from loopscope.analysis.findings._remedies import Remedy, another_loop, enough_updates
 from loopscope.analysis.metrics import duration
 from loopscope.frame import OVER_BUDGET
 from loopscope.loop import Loop
-from loopscope.tapes.columns import Ints
+from loopscope.tapes.columns import Ints, Mask
 
 
 def detect(evidence: Evidence) -> Iterator[Symptom]:
-    slow = evidence.off_speed(-1)
+    slow, results = evidence.off_speed(-1), evidence.results
+    if slow.any():
+        lost_long = evidence.total(results.lost_long * evidence.calm)
+        too_long = lost_long > evidence.total(evidence.trace.lost * evidence.calm) / 2
+        yield from _symptom(evidence, slow & too_long, too_long=True)
+        yield from _symptom(evidence, slow & ~too_long, too_long=False)
+
+
+def _symptom(evidence: Evidence, slow: Mask, too_long: bool) -> Iterator[Symptom]:
     if not len(frames := evidence.frames(slow)):
         return
     trace, speed = evidence.trace, evidence.speed_in(slow)
@@ -23,7 +31,7 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
     behind = frames[(trace.lost[frames] > 0) | (trace.results.stop[frames] > 0)]
     behind = behind if len(behind) else frames
     loop = trace.loop_at(int(behind[0]))
-    cause, remedies = _cause(evidence, loop, behind)
+    cause, remedies = _cause(evidence, loop, behind, too_long)
     yield Symptom(
         by_speed(speed),
         frames,
@@ -36,40 +44,49 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
     )
 
 
-def _cause(evidence: Evidence, loop: Loop | None, frames: Ints) -> tuple[str, list[Remedy]]:
+def _cause(
+    evidence: Evidence, loop: Loop | None, frames: Ints, too_long: bool
+) -> tuple[str, list[Remedy]]:
     trace, results, first = evidence.trace, evidence.results, int(frames[0])
     delta = evidence.typical(trace.raw_delta, frames) or 1.0
     step = evidence.typical(results.step, frames) or 1.0
     rate = f"At {1000 / delta:.3g} fps"
-    if loop is None:
+    if loop is None or trace.mode == "observed":
         simulated = trace.simulated[frames].mean()
         return f"{rate} a frame takes {delta:.1f} ms and simulates only {simulated:.1f} ms.", []
     if loop.policy.slow_motion:
-        return loop.policy.slow_motion, [{"carry_remainder": True}]
+        return f"{rate} {loop.policy.slow_motion}.", [{"carry_remainder": True}]
 
     longest = float(np.percentile(trace.raw_delta[frames], 95))
-    needed = math.ceil(longest * loop.time_scale / step - 0.05) + 1
-    cap: Remedy = {n: needed for n in ("max_updates", "fixed_frame_cap") if n in loop.declared}
-    if results.lost_long[frames].sum() > trace.lost[frames].sum() / 2:
+    needed, cap = delta * loop.time_scale / step, enough_updates(loop, longest, step)
+    if too_long:
         return _long_frames(loop, rate, delta, longest, cap)
     if np.mean(results.stop[frames] == OVER_BUDGET) > 0.5:
-        budget = _at_least(loop, "max_frame_time", (needed + 1) * trace.update_cost[frames].max())
+        work = (longest / step + 2) * trace.update_cost[frames].max()
+        budget = _at_least(loop, "max_frame_time", work)
         cause = (
-            f"{rate} a frame needs {delta / step:.2g} updates, and "
+            f"{rate} a frame needs {needed:.3g} updates, and "
             f"{evidence.label(first, 'max_frame_time')} stops it after "
             f"{evidence.typical(results.updates, frames):.0f}."
         )
         return cause, [budget, budget | cap, _at_least(loop, "max_frame_time", 2 * longest)]
     limit = loop.policy.update_cap(loop.settings) if loop.policy.update_cap else 0
-    if not 0 < limit < needed:
+    if not 0 < limit < longest * loop.time_scale / step + 1:
         return f"{rate} rounding or smoothing shortens each delta.", [
             {"frame_delta_snapping": False},
             {"delta_smoothing": False},
         ]
     label = evidence.label(first, "max_updates", "fixed_frame_cap") or "the loop"
-    cause = f"{rate} a frame needs {delta / step:.3g} updates, and {label} allows {limit}."
-    roomier = {name: 2 * needed for name in cap} | _at_least(loop, "max_frame_time", 2 * longest)
-    return cause, [cap, cap | _at_least(loop, "max_frame_time", 1.1 * longest), roomier]
+    cause = f"{rate} a frame needs {needed:.3g} updates, and {label} allows {limit}."
+    roomier = enough_updates(loop, 2 * longest, step) | _at_least(
+        loop, "max_frame_time", 2 * longest
+    )
+    return cause, [
+        cap,
+        cap | _at_least(loop, "max_frame_time", 1.1 * longest),
+        roomier,
+        cap | {"frame_delta_smoothing": False},
+    ]
 
 
 def _long_frames(
@@ -87,11 +104,16 @@ def _long_frames(
         )
         return cause, [{"panic_max": 0}]
     name = "max_frame_delta" if "max_frame_delta" in values else "max_frame_time"
-    fate = "clamped by" if name == "max_frame_delta" else "rejected as too long for"
-    label = loop.declared[name].label if name in values else "the loop"
+    limit = loop.advise({name: values[name]}) if name in values else "the loop"
+    fate = f"rejected as too long for {limit}, so frameDelta looks healthy"
+    if name == "max_frame_delta":
+        fate = f"cut short by {limit}"
     room = _at_least(loop, name, 1.1 * longest)
-    cause = f"{rate} each delta of {delta:.0f} ms is {fate} {label}, so frameDelta looks healthy."
-    return cause, [room, room | cap, room | cap | _at_least(loop, "max_frame_time", longest)]
+    cause = f"{rate} each delta of {delta:.0f} ms is {fate}."
+    if name == "max_frame_time" and loop.values.get("max_updates", 0) is None:
+        cap = {}  # the automatic cap grows with the budget
+    everything = room | cap | _at_least(loop, "max_frame_time", 1.1 * longest)
+    return cause, [room, room | cap, everything, everything | {"frame_delta_smoothing": False}]
 
 
 def _at_least(loop: Loop, name: str, value: float) -> Remedy:

@@ -7,7 +7,7 @@ import numpy as np
 from loopscope.analysis.findings._evidence import START_UP, Evidence, plural
 from loopscope.analysis.findings._finding import Symptom
 from loopscope.analysis.findings._measures import JUDDER, WOBBLE
-from loopscope.analysis.findings._remedies import Remedy
+from loopscope.analysis.findings._remedies import Remedy, enough_updates
 from loopscope.analysis.metrics import duration
 
 _REMEDIES: list[Remedy] = [
@@ -39,18 +39,21 @@ def _change_of_rate(evidence: Evidence) -> Iterator[Symptom]:
     frames = np.flatnonzero(fold > 1.1)
     frames = np.arange(back[frames[0]], frames[-1] + 1)
     before, after = evidence.usual[max(back[worst] - 40, 0)], evidence.usual[worst]
-    if abs(after / before - 1) < 0.1:
+    lasted = float(trace.raw_delta[fold > 1.1].sum())
+    if abs(after - before) <= 0.1 * before or min(before, after) == 0 or lasted < 150:
         return  # long frames did this, not a new rate
-    lasted = duration(trace.raw_delta[fold > 1.1].sum())
+    loop = trace.loop_at(worst)
+    # Without smoothing the slower rate may need more updates than the cap allows.
+    cap = enough_updates(loop, max(before, after), evidence.results.step[worst]) if loop else {}
     yield Symptom(
         "warning",
         frames,
         f"Smoothing lags: {ratio[worst]:.2f}×",
         f"When the frame rate goes from {1000 / before:.0f} to {1000 / after:.0f} fps, smoothing "
         f"goes on using old deltas: the game runs at up to {ratio[worst]:.2f}×, and is off for "
-        f"{lasted} in all.",
+        f"{duration(lasted)} in all.",
         impact=min(float(fold[worst]) - 1, 1) / 2,
-        remedies=_REMEDIES,
+        remedies=[*_REMEDIES, *(remedy | cap for remedy in _REMEDIES[2:] if cap)],
         measure=WOBBLE,
         otherwise="Shorten the history, or turn smoothing off.",
         worst=int(back[worst]),
@@ -63,7 +66,7 @@ def _echo(evidence: Evidence) -> Iterator[Symptom]:
     absorbed[:START_UP] = 0
     hitch = int(absorbed.argmax())
     step = float(results.step[hitch])
-    if absorbed[hitch] < 1.5 * max(step, 1000 / 60) or hitch + 3 >= len(absorbed):
+    if absorbed[hitch] < 1.2 * max(step, 1000 / 60) or hitch + 3 >= len(absorbed):
         return
     rise = results.smoothed[hitch + 1 :][:_LONGEST_ECHO] - results.smoothed[hitch - 1]
     peak = int(rise[:120].argmax())
@@ -72,9 +75,9 @@ def _echo(evidence: Evidence) -> Iterator[Symptom]:
     low = np.flatnonzero(rise < rise[peak] / 2)
     start, stop = low[low < peak].max(initial=-1) + 1, low[low > peak].min(initial=len(rise))
     frames = hitch + 1 + np.arange(start, stop)
-    if (repaid := rise[start:stop].sum()) < step:
+    if not 0 < step <= (repaid := rise[start:stop].sum()):
         return
-    hitches = int((absorbed >= 1.5 * step).sum())
+    hitches = int((absorbed >= 1.2 * max(step, 1000 / 60)).sum())
     yield Symptom(
         "warning",
         frames,

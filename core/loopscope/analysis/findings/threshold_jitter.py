@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from loopscope.analysis.findings._evidence import Evidence
+from loopscope.analysis.findings._evidence import FINE_STEP, Evidence, plural
 from loopscope.analysis.findings._finding import Symptom
-from loopscope.analysis.findings._measures import JUDDER
+from loopscope.analysis.findings._measures import jumps
 from loopscope.analysis.findings._remedies import another_loop
 from loopscope.analysis.findings.beat import QUICK
 
@@ -23,12 +23,13 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
         count[flipping].sum() / cadence.frames[flipping].sum()
         for count in (cadence.fewer, cadence.more)
     )
+    step = evidence.typical(evidence.results.step, frames)
     yield Symptom(
-        "warning",
+        "warning" if step > FINE_STEP else "info",
         frames[cadence.odd[frames]],
         "Jitter on the update threshold",
         f"Frames arrive evenly, but the buffer sits on its threshold, where clock noise decides: "
-        f"{fewer:.0%} of frames run {whole - 1} updates and {more:.0%} run {whole + 1}.",
+        f"{fewer:.0%} of frames run {plural(whole - 1, 'update')} and {more:.0%} run {whole + 1}.",
         impact=float(fewer + more) * evidence.share(frames),
         remedies=[
             {"interpolate": True},
@@ -36,6 +37,6 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
             {"physics_jitter_fix": 0.5},
             another_loop(evidence, frames),
         ],
-        measure=JUDDER,
+        measure=jumps(step),
         otherwise="Interpolate, or give the buffer half a step of slack.",
     )

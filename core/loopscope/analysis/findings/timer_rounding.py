@@ -16,11 +16,19 @@ _DISPLAY_RATES = (165,)  # its period is nearly a whole millisecond by nature
 def rounded_rate(evidence: Evidence) -> float | None:
     """The rate that was asked for, if the frames come at its period cut to a whole number."""
     tape = evidence.trace.tape
-    deltas = tape.deltas[evidence.calm & ~evidence.long]
+    usual = evidence.calm & ~evidence.long
+    deltas = tape.deltas[usual]
     if len(deltas) < 20 or not evidence.results.rendered.any():
         return None
     low, high = np.percentile(deltas, [20, 80])
-    mean = float(deltas[np.abs(deltas - (low + high) / 2) <= 1.5].mean()) if high < low + 1.2 else 0
+    near = usual & (np.abs(tape.deltas - (low + high) / 2) <= 1.5)
+    if high > low + 1.2 or not near.any():
+        return None
+    mean = float(tape.deltas[near].mean())
+    # A timer holds its rate from second to second; a game that runs flat out does not.
+    by_block = evidence.total(tape.deltas * near) / np.maximum(evidence.total(near), 1)
+    if np.mean(np.abs(by_block - mean) < 0.05 + 0.005 * mean) < 0.8:
+        return None
     asked = [tape.hz] if tape.hz and tape.source else []
     if not asked and any(abs(mean * hz / 1000 - 1) < 0.004 for hz in _DISPLAY_RATES):
         return None
@@ -36,8 +44,8 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
     if not (asked := rounded_rate(evidence)):
         return
     trace, frames = evidence.trace, np.flatnonzero(evidence.calm & ~evidence.long)
-    fps, speed = 1000 / trace.raw_delta[frames].mean(), float(np.median(evidence.speed))
-    fast = speed > 1.008 and not trace.hypothetical
+    fps, speed = evidence.fps(frames), float(np.median(evidence.speed))
+    fast = speed > 1.015 and not trace.hypothetical
     known = bool(trace.tape.hz and trace.tape.source)
     yield Symptom(
         "warning" if fast or known else "info",

@@ -25,13 +25,18 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
         return
     trace, frames = evidence.trace, _late(evidence)
     deltas, usual = trace.raw_delta[frames], evidence.typical(evidence.usual, frames)
-    share, hitches = len(frames) / len(trace), int(evidence.hitches[frames].sum())
-    per_minute = hitches * 60_000 / trace.tape.duration
+    share = len(frames) / len(trace)
+    # One missed refresh now and then goes unnoticed.
+    noticed = (deltas > 2.4 * evidence.usual[frames]) & (deltas > 20)
+    per_minute = int(noticed.sum()) * 60_000 / trace.tape.duration
 
-    work = (trace.update_cost * trace.results.updates)[frames - 1] * (not trace.hypothetical)
+    work = (trace.update_cost * trace.results.updates)[frames - 1] * (trace.mode != "held")
+    drawing = 0.0 if trace.tape.render_cost is None else trace.tape.render_cost[frames - 1]
     advice = "It is not the loop: use a profiler on these frames."
     if np.mean(work > deltas / 2) > 0.5:
         advice = "Most follow a frame whose updates took long: profile the update."
+    elif np.mean(work + drawing > usual) > 0.5:
+        advice = "It is not the loop: most follow a frame whose work missed a refresh. Profile it."
     yield Symptom(
         "warning" if share > 0.01 or per_minute > 1 else "info",
         frames,
