@@ -1,0 +1,3 @@
+from loopscope_app.cli import main
+
+main()

@@ -1,0 +1,113 @@
+"""A report as one HTML page that needs no other file, and runs no script."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+import numpy as np
+
+from loopscope.analysis.findings import Finding
+from loopscope.analysis.metrics import ONE_PERCENT_LOW, summarise
+from loopscope.charts import colours
+from loopscope.charts.envelope import Curve, group, outline, plateaus
+from loopscope.charts.lanes import LANES, Lane, setting_changes
+from loopscope.charts.scale import Span, clock, time_ticks
+from loopscope.reports import words
+from loopscope.trace import Trace
+
+WIDTH, HEIGHT = 880, 96
+MOST_EVENTS = 100
+
+_STYLE = """
+:root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
+body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+h1, h3, article p { margin: .2em 0 } small, dt { opacity: .7 }
+dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(11rem, 1fr)); gap: .7rem }
+dd { margin: 0; font-weight: 600; font-variant-numeric: tabular-nums }
+article, pre { background: #8881; padding: .6rem 1rem; margin: .6rem 0; border-radius: 6px }
+article { border-left: 4px solid var(--used) }
+article.warning { border-color: var(--buffer) } article.error { border-color: var(--lost) }
+svg { width: 100%; font-size: 11px } text { fill: currentColor; opacity: .7 }
+line { stroke: #8884 } polyline { fill: none } figure { margin: .4rem 0 } pre { overflow: auto }
+"""
+
+
+def report_page(trace: Trace, findings: Sequence[Finding]) -> bytes:
+    return "\n".join(_page(trace, findings)).encode(errors="replace")
+
+
+def _page(trace: Trace, findings: Sequence[Finding]) -> Iterator[str]:
+    tape = trace.tape
+    light, dark = (
+        "".join(f"--{name}:{colour};" for name, colour in each.items())
+        for each in (colours.ON_LIGHT, colours.ON_DARK)
+    )
+    yield f"""<!doctype html><html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width"><title>{escape(tape.name)} · Loopscope</title>
+<style>:root{{{light}}} @media (prefers-color-scheme: dark){{:root{{{dark}}}}}{_STYLE}</style>
+<h1>{escape(tape.name)}</h1><p>{escape(tape.description)} {escape(tape.stream)}</p>
+<p><small>{escape(words.provenance(trace))}</small></p><h2>Findings</h2>"""
+    if not findings:
+        yield f"<p>{words.verdict(trace)}</p>"
+    for finding in findings:
+        proof = f" · replayed with the fix: {finding.proof.text}" if finding.proof else ""
+        yield f"""<article class="{finding.severity}"><h3>{escape(finding.title)}</h3>
+<p>{escape(finding.message)}</p>
+<small>{finding.severity} · {finding.id} · {words.frames_of(finding)}{escape(proof)}</small>
+</article>"""
+    yield "<h2>Figures</h2><dl>"
+    for name, value in summarise(trace).rows().items():
+        yield f"<div><dt>{name}</dt><dd>{value}</dd></div>"
+    yield f"</dl><small>1% low is {ONE_PERCENT_LOW}.</small>"
+    if tape.duration:
+        yield "<h2>Plots</h2>"
+        for lane in LANES.values():
+            yield from _plot(trace, lane)
+    events = sorted([*setting_changes(trace), *((m.frame, m.text) for m in tape.markers)])
+    if events:
+        yield "<h2>Markers and setting changes</h2><ul>"
+        for frame, text in events[:MOST_EVENTS]:
+            yield f"<li>{clock(tape.edges[min(frame, len(tape))], 1)}: {escape(text)}</li>"
+        yield f"<li>and {len(events) - MOST_EVENTS:,} more" * (len(events) > MOST_EVENTS) + "</ul>"
+    if trace.loop and not trace.hypothetical:
+        yield f"<h2>Settings</h2><pre>{escape(trace.loop.snippet())}</pre>"
+    yield "</html>\n"
+
+
+def _plot(trace: Trace, lane: Lane) -> Iterator[str]:
+    edges = trace.tape.edges
+    span = Span(float(edges[0]), float(edges[-1]))
+    groups = group(edges, span, WIDTH)
+    curves = {s: Curve((s.drawn or s.of)(trace)).extremes(groups) for s in lane.series}
+    reach = [np.maximum(-low, high) for s, (low, high) in curves.items() if s.style != "marks"]
+    guides = lane.guides(trace.loop) if trace.loop else {}
+    top = lane.top(np.maximum.reduce(reach), guides)
+    bottom = -top * lane.signed
+
+    def y(values: np.ndarray | float) -> np.ndarray:
+        return np.round(HEIGHT * np.clip((top - np.asarray(values)) / (top - bottom), 0, 1), 1)
+
+    legend = (f'<span style="color:var(--{s.quantity})">{s.label}</span>' for s in lane.series)
+    peak = max(float(each.max()) for each in reach)
+    yield f"<figure><figcaption><b>{lane.title}</b> ({lane.unit}) &ensp;{' · '.join(legend)}"
+    yield f"&ensp;<small>off the scale: up to {peak:,.0f}</small>" * (peak > top)
+    yield f'</figcaption><svg viewBox="-44 -8 {WIDTH + 64} {HEIGHT + 28}" role="img">'
+    for value in (bottom, (bottom + top) / 2, top):
+        yield f'<line x2="{WIDTH}" y1="{y(value)}" y2="{y(value)}"/>'
+        yield f'<text x="-6" y="{y(value) + 4}" text-anchor="end">{value + 0:g}</text>'
+    for time, label in time_ticks(span, 10).items():
+        x = span.fraction(time) * WIDTH
+        yield f'<text x="{x:.0f}" y="{HEIGHT + 15}" text-anchor="middle">{label}</text>'
+    for series, (low, high) in curves.items():
+        colour = f"var(--{series.quantity})"
+        if series.style in ("bars", "marks"):
+            heights = (high > 1e-6) * 6.0 if series.style == "marks" else HEIGHT - y(high)
+            bars = zip(*plateaus(groups.x, heights), strict=True)
+            path = "".join(
+                f"M{a:.1f} {HEIGHT}h{max(b - a, 1):.1f}v-{h:.1f}H{a:.1f}z" for a, b, h in bars
+            )
+            yield f'<path style="fill:{colour}" d="{path}"/>'
+        else:
+            points = " ".join(f"{a:.1f},{b}" for a, b in outline(groups.x, y(low), y(high)))
+            dashes = ";stroke-dasharray:4" * (series.style == "dashes")
+            yield f'<polyline style="stroke:{colour}{dashes}" points="{points}"/>'
+    yield "</svg></figure>"

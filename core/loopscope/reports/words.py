@@ -1,0 +1,43 @@
+"""Phrases that the reports and the window share."""
+
+from loopscope.analysis.findings import Finding
+from loopscope.trace import Trace
+
+CLEAN_BILL = "No faults found."
+TOO_SHORT = "There are too few frames to judge."
+
+
+def provenance(trace: Trace) -> str:
+    """What was measured and what was worked out."""
+    loop, source = trace.loop, trace.tape.source
+    match trace.mode:
+        case "recorded":
+            return f"As recorded, under {loop}."
+        case "observed":
+            return "As recorded: the game's own loop, seen from outside."
+        case "assumed":
+            return (
+                f"Frame times measured by {source}. The game's loop is unknown: updates, speed "
+                f"and animation error are what {loop} would do."
+            )
+        case "held":
+            return f"What {loop} would do, with frame times held as recorded."
+        case "reacting":
+            return f"Reacting replay under {loop}: each frame's work delays the next."
+        case "simulated":
+            return f"{loop} on a simulated device."
+
+
+def verdict(trace: Trace) -> str:
+    """What to say when there are no findings."""
+    return CLEAN_BILL if len(trace) > 1 else TOO_SHORT
+
+
+def frames_of(finding: Finding, offset: int = 0) -> str:
+    first, last = finding.first_frame + offset, finding.last_frame + offset
+    return f"frame {first:,}" if first == last else f"frames {first:,}–{last:,}"
+
+
+def printable(text: str) -> str:
+    """Users' text with nothing in it that a terminal would obey."""
+    return "".join(c if c.isprintable() else " " for c in text)
