@@ -7,6 +7,10 @@ import numpy as np
 from loopscope import Device, Loop, play, policies, simulate
 from loopscope.analysis.metrics import score
 
+# It was tuned on seeds 0 to 11, at 30, 60, 120, 144 and 240 Hz. Keep these out of any tuning.
+HELD_OUT_RATES = ((50, 100), (75, 165), (90, 48), (165, 72))
+HELD_OUT_SEEDS = (101, 102, 103)
+
 
 def displays(hz, other_hz, seed):
     """The suite at one pair of refresh rates."""

@@ -190,7 +190,9 @@ class Tuner:
             (ours,) = self.outcomes([Loop.of("steady", **step)])
             gain = max(best.speed_errors) - max(ours.speed_errors)
             smoother = ours.animation_error_ms < best.animation_error_ms / 2 - 0.2
-            if gain > 0.05 or (smoother and gain > -SPEED_TOLERANCE):
+            if (gain > 0.05 and ours.spiral_ms <= 1.1 * best.spiral_ms) or (
+                smoother and gain > -SPEED_TOLERANCE
+            ):
                 yield (
                     f"The steady loop would do much better: worst speed {ours.speed:.3f}×, worst "
                     f"animation error {ours.animation_error_ms:.2f} ms."

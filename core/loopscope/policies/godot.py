@@ -24,7 +24,8 @@ class Settings(Struct, frozen=True):
         float,
         Setting(
             "physics_jitter_fix",
-            "How many steps the game clock may stray from the real one to keep a regular pattern.",
+            "How many steps the game clock may stray from the real one to keep a regular pattern. "
+            "Interpolation turns it off.",
             high=10,
             usual=(0, 0.25, 0.5, 1, 2),
         ),
@@ -102,7 +103,7 @@ def begin(state: GodotState, settings: Settings, frame: Frame) -> None:
     measured = microseconds / 1_000_000
 
     rate = whole_rate(settings.delta)
-    step, slack = 1 / rate, settings.physics_jitter_fix
+    step, slack = 1 / rate, 0.0 if settings.interpolate else settings.physics_jitter_fix
     delta = measured + state.deficit
     state.accumulated += delta
     steps = choose_steps(state, state.accumulated * rate, slack)

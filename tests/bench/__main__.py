@@ -1,0 +1,45 @@
+"""Runs benchmarks, and prints a Markdown table for each.
+
+A benchmark is a file bench_NAME.py here, whose `measure()` yields rows.
+"""
+
+import argparse
+import inspect
+import sys
+from importlib import import_module
+from pathlib import Path
+
+HERE = Path(__file__).parent
+NAMES = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
+
+
+def main():
+    sys.path.append(str(HERE.parent))
+    from harness import Row
+    from peers import MissingPeerError
+
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(NAMES)}")
+    parser.add_argument(
+        "--captures", nargs="+", default=[], metavar="FILE", help="real captures to judge steady on"
+    )
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(NAMES):
+        parser.error(f"there is no benchmark {unknown.pop()!r}; there are {', '.join(NAMES)}")
+
+    for name in arguments.names or NAMES:
+        measure = import_module(f"bench_{name}").measure
+        wants_captures = "captures" in inspect.signature(measure).parameters
+        print(f"### {name}\n\n| Measure | Ours | Peer | Figure | Target |\n|---|---|---|---|---|")
+        try:
+            for cells in measure(arguments.captures) if wants_captures else measure():
+                row = Row(*cells)
+                verdict = "" if row.met is None else ": met" if row.met else ": **missed**"
+                print(f"| {' | '.join(map(str, row[:5]))}{verdict} |", flush=True)
+        except MissingPeerError as error:
+            print(f"\nThe rest is skipped: {error}.")
+        print()
+
+
+if __name__ == "__main__":
+    main()

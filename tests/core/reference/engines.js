@@ -1,0 +1,102 @@
+// Plays frames through a published game loop, on a virtual clock and with no game.
+//
+//   node engines.js matter|mainloop|phaser < RUNS.json
+//
+// A run is {settings, deltas, cost, timed}, with settings under Loopscope's names. The answer has,
+// for each run, a column for each quantity; or if it is timed, the seconds that its frames took.
+"use strict";
+
+const START = 1024; // Matter ignores a timestamp of 0
+
+// Each starts a loop, and returns a function that reads the latest frame.
+const engines = {
+  matter(settings, cost) {
+    const { Common, Engine, Runner } = require("matter-js");
+    let busy = 0;
+    Common.logLevel = 0;
+    Common.now = () => busy;
+    Engine.update = () => (busy += cost);
+    const camel = (name) => name.replace(/_./g, (pair) => pair[1].toUpperCase());
+    const options = Object.entries(settings).map(([name, value]) => [camel(name), value]);
+    const engine = Engine.create();
+    const runner = Runner.run(Runner.create(Object.fromEntries(options)), engine);
+    return () => {
+      busy = 0;
+      return {
+        frame_delta: runner.frameDelta,
+        time_buffer: runner.timeBuffer,
+        updates: engine.timing.lastUpdatesPerFrame,
+        deferred: runner.lastUpdatesDeferred,
+      };
+    };
+  },
+
+  mainloop(settings) {
+    delete require.cache[require.resolve("mainloop.js")]; // the module is the loop
+    let frame = { updates: 0, rendered: false, alpha: null };
+    require("mainloop.js")
+      .setSimulationTimestep(settings.delta)
+      .setMaxAllowedFPS(settings.max_fps ?? Infinity)
+      .setUpdate(() => frame.updates++)
+      .setDraw((alpha) => Object.assign(frame, { rendered: true, alpha }))
+      .start();
+    return () => {
+      const last = frame;
+      frame = { updates: 0, rendered: false, alpha: null };
+      return last;
+    };
+  },
+
+  phaser(settings) {
+    const TimeStep = require("phaser/src/core/TimeStep");
+    const World = require("phaser/src/physics/arcade/World");
+    const scene = { sys: { scale: { width: 1, height: 1 } } };
+    const world = new World(scene, { fps: Math.round(1000 / settings.delta), useTree: false });
+    world.bodies.set({ enable: false }); // an empty world does not step
+    let frame = { updates: 0, rendered: false };
+    world.on("worldstep", () => frame.updates++);
+    const loop = new TimeStep(null, {
+      target: settings.target,
+      min: settings.min,
+      limit: settings.limit ?? 0,
+      smoothStep: settings.smooth_step,
+      deltaHistory: settings.delta_history,
+      panicMax: settings.panic_max,
+    });
+    loop.start((time, delta) => {
+      frame.rendered = true;
+      world.update(time, delta);
+    });
+    return () => {
+      const last = { ...frame, time_buffer: world._elapsed + (loop.hasFpsLimit ? loop.delta : 0) };
+      frame = { updates: 0, rendered: false };
+      return last;
+    };
+  },
+};
+
+function play({ settings, deltas, cost = 0, timed = false }) {
+  let requested;
+  let now = START;
+  global.window = {
+    requestAnimationFrame: (callback) => (requested = callback),
+    performance: { now: () => now },
+  };
+  const read = engines[process.argv[2]](settings, cost);
+  requested(now); // the priming frame
+  read();
+
+  if (timed) {
+    const started = process.hrtime.bigint();
+    for (const delta of deltas) requested((now += delta));
+    return Number(process.hrtime.bigint() - started) / 1e9;
+  }
+  const columns = {};
+  for (const delta of deltas) {
+    requested((now += delta));
+    for (const [name, value] of Object.entries(read())) (columns[name] ??= []).push(value);
+  }
+  return columns;
+}
+
+console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map(play)));

@@ -1,0 +1,67 @@
+"""Writes the reference traces again, from the published packages. It needs Node.js and npm.
+
+python tests/core/reference/regenerate.py [RUNS]
+
+With more RUNS than are kept, `pytest tests/core/test_engines.py` is a wider check.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).parent
+KEPT = {"matter": 12, "mainloop": 5, "phaser": 6, "arcade": 4}
+STEPS = [1000 / hz for hz in (60, 60, 30, 120, 144, 240)]
+CHOICES = {
+    "matter": {
+        "delta": [*STEPS, 10, 7.3],
+        "max_frame_time": [1000 / 30, 1000 / 30, 8, 20, 100, 300],
+        "max_updates": [None, None, 1, 3, 10],
+        "frame_delta_smoothing": [True, True, False],
+        "frame_delta_snapping": [True, False],
+        "frame_delta_history_size": [100, 100, 1, 2, 7, 30],
+    },
+    "mainloop": {"delta": [*STEPS, 7.3], "max_fps": [None, 30, 60, 64]},
+    "phaser": {
+        "delta": STEPS,
+        "target": [60, 30, 144],
+        "min": [5, 20],
+        "limit": [None, None, 30, 60],
+        "smooth_step": [True, True, True, False],
+        "delta_history": [10, 1, 25],
+        "panic_max": [120, 0, 30],
+    },
+    "arcade": {"delta": STEPS, "fixed_frame_cap": [None, 0, 2]},
+}
+
+
+def main():
+    sys.path.append(str(HERE.parents[1]))
+    import peers
+    from deltas import rough
+
+    from loopscope import Loop
+
+    for policy, choices in CHOICES.items():
+        random, runs = np.random.default_rng(len(policy)), []
+        for seed in range(int(sys.argv[1]) if sys.argv[1:] else KEPT[policy]):
+            chosen = {name: each[random.integers(len(each))] for name, each in choices.items()}
+            settings = Loop.of(policy, **chosen if seed else {}).values
+            cost = [0, 0.5, 3, 9, 20][seed % 5] * (policy == "matter")
+            runs.append({"settings": settings, "cost": cost, "deltas": rough(seed, 240).tolist()})
+        if policy == "arcade":
+            command = [peers.python_with("arcade==3.3.3"), HERE / "arcade_engine.py"]
+            answers = peers.ask(command, runs)
+        else:
+            answers = peers.in_node(policy, runs)
+        lines = (
+            json.dumps(run | {"expected": answer}, separators=(",", ":")) + "\n"
+            for run, answer in zip(runs, answers, strict=True)
+        )
+        (HERE / f"{policy}.jsonl").write_text("".join(lines))
+
+
+if __name__ == "__main__":
+    main()
