@@ -1,0 +1,75 @@
+"""What the window and the loop process say to each other, one JSON line at a time.
+
+The process also sends the lines of its tape. Its own messages start with PREFIX.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from loopscope.analysis.breakpoints import Breakpoints
+from loopscope.devices import Device
+from loopscope_app.scenes import Staging
+from loopscope_app.scenes._scene import Cast, Sound
+
+PREFIX = b"!"
+
+Action = Literal["pause", "resume", "step", "hitch", "switch_tab"]
+
+
+class Configure(Struct, tag=True):
+    policy: str
+    settings: dict[str, Any]
+    device: Device
+    staging: Staging
+    breakpoints: Breakpoints
+
+
+class Act(Struct, tag=True):
+    action: Action
+
+
+class Keep(Struct, tag=True):
+    """Also record to this file from now on, or with None stop doing so."""
+
+    path: str | None
+
+
+Command = Configure | Act | Keep
+
+
+class Recast(Struct, tag=True):
+    cast: Cast
+
+
+class Posed(Struct, tag=True):
+    frame: int | None
+    """None for a preview."""
+    poses: bytes
+    caption: str
+
+
+class Sounded(Struct, tag=True):
+    sound: Sound
+    on: bool
+
+
+class Halted(Struct, tag=True):
+    """The latest frame hit a breakpoint."""
+
+    reason: str
+
+
+class Unwritten(Struct, tag=True):
+    """A recording cannot go on. The loop does."""
+
+    cause: str
+    kept: bool
+    """It is the span that the user asked to keep."""
+
+
+class Failed(Struct, tag=True):
+    cause: str
+
+
+Report = Recast | Posed | Sounded | Halted | Unwritten | Failed

@@ -1,0 +1,51 @@
+"""Small games that each make one effect of timing plain. Each public module here is one scene."""
+
+import pkgutil
+from importlib import import_module
+from typing import Annotated
+
+from msgspec import Struct
+
+from loopscope import SettingError
+from loopscope.settings import Setting
+from loopscope_app.scenes._scene import Scene
+
+NAMES = tuple(m.name for m in pkgutil.iter_modules(__path__) if not m.name.startswith("_"))
+
+
+class Staging(Struct, frozen=True):
+    """A scene by name, and the settings that scenes have."""
+
+    scene: str = "pile"
+    bodies: Annotated[
+        int,
+        Setting(
+            "bodies",
+            "How many bodies pymunk simulates. Their cost is real, and enough overload the loop.",
+            low=1,
+            high=4000,
+            usual=(1, 20, 70, 150, 300, 600, 1000, 2000, 4000),
+        ),
+    ] = 70
+    fps: Annotated[
+        float,
+        Setting(
+            "written for",
+            "The frame rate that the scene's author assumed. It sets how fast the fall speeds up.",
+            low=1,
+            high=1000,
+            unit="fps",
+            usual=(1, 5, 30, 60, 144),
+        ),
+    ] = 60.0
+
+    def build(self) -> Scene:
+        kind = named(self.scene)
+        return kind(**{name: getattr(self, name) for name in kind.settings})
+
+
+def named(name: str) -> type[Scene]:
+    if name not in NAMES:
+        raise SettingError(f"there is no scene {name!r:.40}; there are {', '.join(NAMES)}")
+    kind: type[Scene] = import_module(f"{__name__}.{name}").SCENE
+    return kind

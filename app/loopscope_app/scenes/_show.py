@@ -1,0 +1,135 @@
+"""A scene's lifecycle, live under a runner or filmed once from a trace."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from loopscope import FrameSource, Runner, Trace
+from loopscope.tapes.columns import Floats
+from loopscope.tapes.reader import Progress
+from loopscope_app.scenes._scene import Cast, Figure, Scene, Sound
+
+LONGEST_FILM = 60_000.0
+MOST_FILMED = 15_000  # frames, or updates
+
+
+class Picture(NamedTuple):
+    cast: Cast
+    poses: Floats
+    caption: str
+
+
+class Camera:
+    """Steps a scene, and pictures it between its states where the loop interpolates."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._before = self._latest = Picture(scene.cast(), scene.poses(), scene.caption())
+        self._step = self._unseen = self._between = 0.0
+
+    def update(self, delta: float) -> None:
+        self.scene.update(delta)
+        self._step = delta
+        self._unseen += delta
+
+    def picture(self, alpha: float) -> Picture:
+        # Poses are read here and not in `update`, whose measured cost is then the scene's alone.
+        if self._unseen:
+            scene, self._before = self.scene, self._latest
+            self._latest = Picture(scene.cast(), scene.poses(), scene.caption())
+            self._between, self._unseen = self._unseen, 0.0
+        before, latest = self._before, self._latest
+        if alpha >= 1 or before is latest or before.cast is not latest.cast:
+            return latest
+        moved = latest.poses - before.poses
+        moved[np.abs(moved[:, :2]).max(axis=1, initial=0) > latest.cast.bounds[2] / 4] = (
+            0  # wrapped
+        )
+        back = (1 - alpha) * self._step / self._between
+        return latest._replace(poses=latest.poses - moved * back)
+
+
+class Show:
+    """Starts, stops and previews a scene."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        draw: Callable[[Picture], object],
+        sound: Callable[[Sound, bool], object] = lambda sound, on: None,
+    ) -> None:
+        self.scene = scene
+        self.frames = 0
+        """Every draw, previews included."""
+        self._draw, self._sound = draw, sound
+        self._camera = Camera(scene)
+        self._snapshot: list[Figure] | None = None
+        self._runner: Runner | None = None
+
+    def start(self, runner: Runner, source: FrameSource) -> None:
+        """A second start takes over from the first, and keeps its snapshot."""
+        if self._runner:
+            self._runner.stop()
+        else:
+            self._raise_curtain()
+        self._runner = runner
+        runner.run(self, source, self.render)
+
+    def stop(self) -> None:
+        if self._runner:
+            self._runner.stop()
+            self._runner = None
+            self._lower_curtain()
+
+    def change(self, scene: Scene) -> None:
+        """Go on with another scene, without disturbing the loop."""
+        self._lower_curtain()
+        self.scene, self._camera = scene, Camera(scene)
+        if self._runner:
+            self._raise_curtain()
+
+    def preview(self) -> None:
+        self.render(1.0)
+
+    def update(self, delta: float) -> None:
+        self._camera.update(delta)
+
+    def render(self, alpha: float) -> None:
+        self.frames += 1
+        self._draw(self._camera.picture(alpha))
+
+    def _raise_curtain(self) -> None:
+        self.scene.separate()
+        self._initial_sounds(True)
+        self._snapshot = self.scene.snapshot()
+        self._camera = Camera(self.scene)
+
+    def _lower_curtain(self) -> None:
+        if self._snapshot is not None:
+            self.scene.restore(self._snapshot)
+            self._snapshot, self._camera = None, Camera(self.scene)
+            self._initial_sounds(False)
+
+    def _initial_sounds(self, on: bool) -> None:
+        for sound in self.scene.sounds:
+            if sound.initial:
+                self._sound(sound, on)
+
+
+def film(scene: Scene, trace: Trace, progress: Progress | None = None) -> list[Picture]:
+    """Run a scene once through the start of a trace, so that any frame can then be looked up."""
+    scene.separate()
+    camera, results = Camera(scene), trace.results
+    frames = min(trace.frame_at(trace.tape.edges[0] + LONGEST_FILM) + 1, len(trace), MOST_FILMED)
+    frames = int(np.searchsorted(np.cumsum(results.updates[:frames]), MOST_FILMED, "right"))
+    pictures, picture = [], camera.picture(1.0)
+    columns = (results.updates, results.step, results.alpha, results.rendered)
+    for updates, step, alpha, drawn in zip(*(c[:frames].tolist() for c in columns), strict=True):
+        for _ in range(updates):
+            if progress:
+                progress(len(pictures) / frames)
+            camera.update(step)
+        picture = camera.picture(alpha) if drawn else picture
+        pictures.append(picture)
+    return pictures
