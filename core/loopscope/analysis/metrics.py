@@ -88,12 +88,13 @@ def score(trace: Trace) -> Score:
     if wall == 0:
         return Score(1.0, 0.0, 0.0)
     judged = int(np.count_nonzero(trace.judged))
-    work = counted(trace, trace.update_cost * trace.results.updates)
+    free = trace.assumed_cost is not None and not trace.assumed_cost.any()
+    work = 0.0 if free else float(counted(trace, trace.update_cost * trace.results.updates).sum())
     return Score(
         float(counted(trace, trace.simulated).sum()) / wall,
-        float((np.abs(trace.animation_error) * trace.judged).sum()) / max(judged, 1),
-        float(work.sum()) / len(work),
-        float(work.sum()) / wall,
+        float(np.abs(trace.animation_error).sum(where=trace.judged)) / max(judged, 1),
+        work / int(np.count_nonzero(trace.counted)),
+        work / wall,
     )
 
 

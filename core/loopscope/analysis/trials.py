@@ -1,7 +1,7 @@
 """Scores many settings on the same tapes and devices, on several cores."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
@@ -11,6 +11,7 @@ from loopscope.devices.schedule import Schedule, schedule_device, schedule_tape
 from loopscope.loop import Loop
 from loopscope.replay import checked_cost, hold, react, starting_state, what_if_work
 from loopscope.replay.player import Player, effort
+from loopscope.tapes.columns import Results
 from loopscope.tapes.reader import Progress
 from loopscope.tapes.tape import Tape
 
@@ -36,12 +37,17 @@ class Case:
         deltas = self._frames.deltas if isinstance(self._frames, Tape) else self._frames.gaps
         return effort(loop, len(deltas), float(deltas.sum()))
 
-    def score(self, player: Player, loop: Loop) -> Score:
+    def scores(self, player: Player, loops: Iterable[Loop]) -> Iterator[Score]:
         if isinstance(frames := self._frames, Tape):
-            player.start(starting_state(frames, loop))
-            return score(hold(player, loop, frames, what_if_work(frames, 0.0)))
-        player.start(None)
-        return score(react(player, loop, frames))
+            # Every run writes all the columns that a score reads, so they can share them.
+            work, results = what_if_work(frames, 0.0), Results.zeros(len(frames))
+            for loop in loops:
+                player.start(starting_state(frames, loop))
+                yield score(hold(player, loop, frames, work, results))
+        else:
+            for loop in loops:
+                player.start(None)
+                yield score(react(player, loop, frames))
 
 
 def sweep(
@@ -63,7 +69,8 @@ def sweep(
         if progress:
             progress(start / len(loops))
         player = Player(loops[0].policy, 0, compiled)
-        return [[case.score(player, loop) for case in cases] for loop in loops[start:][:size]]
+        by_case = [list(case.scores(player, loops[start : start + size])) for case in cases]
+        return list(map(list, zip(*by_case, strict=True)))
 
     with ThreadPoolExecutor((workers or os.cpu_count()) if compiled else 1) as pool:
         return list(chain.from_iterable(pool.map(batch, range(0, len(loops), size))))

@@ -67,6 +67,7 @@ class MatterState(State):
     history: list[Duration] = field(default_factory=lambda: [0.0] * HISTORY_SLOTS)
     history_end: Annotated[int, Meta(ge=0, le=HISTORY_SLOTS)] = 0
     history_count: Annotated[int, Meta(ge=0, le=LONGEST_HISTORY)] = 0
+    next_total: Annotated[float, Meta(ge=0, le=1e12)] = 0.0  # of the next window; 0 if not known
 
 
 def reject(state: MatterState, settings: Settings, frame: Frame) -> float:
@@ -82,6 +83,22 @@ def reject(state: MatterState, settings: Settings, frame: Frame) -> float:
     return fallback
 
 
+def add_up(state: MatterState, first: int, last: int) -> float:
+    """Left to right, as Matter adds: `sum` is compensated, and a running total rounds otherwise.
+
+    The next frame's window is already in the history, and two sums take no longer than one.
+    """
+    total, state.next_total = state.next_total, 0.0
+    if total > 0:
+        return total
+    total, next_total = state.history[first], 0.0
+    for value in state.history[first + 1 : last]:
+        total += value
+        next_total += value
+    state.next_total = next_total + state.history[last]
+    return total
+
+
 def smooth(state: MatterState, size: int, delta: float) -> float:
     """The mean of the middle of the history in arrival order: Matter sorts only a copy."""
     history, end, count = state.history, state.history_end, state.history_count
@@ -91,14 +108,12 @@ def smooth(state: MatterState, size: int, delta: float) -> float:
         end = count
     history[end] = delta
     end += 1
-    count = count + 1 if count < size else size
+    if count != size:  # the window changes its length, and does not just slide
+        count, state.next_total = min(count + 1, size), 0.0
     state.history_end, state.history_count = end, count
 
-    first, last = int(count * 0.1), int(count * 0.9)
-    total = 0.0
-    # Left to right, as Matter adds: `sum` is compensated, and a running total rounds otherwise.
-    for value in history[end - count + first : end - count + last]:
-        total += value
+    first, last = end - count + int(count * 0.1), end - count + int(count * 0.9)
+    total = add_up(state, first, last) if last > first else 0.0
     return total / (last - first) if total > 1e-300 else delta
 
 

@@ -45,7 +45,7 @@ def play(
     if reacting:
         trace = _react_for_keeps(player, loop, schedule_tape(tape, update_cost))
         return replace(trace, tape=_like(tape, trace.tape))
-    trace = hold(player, loop, tape, what_if_work(tape, update_cost), state)
+    trace = hold(player, loop, tape, what_if_work(tape, update_cost), Results.zeros(len(tape)), state)
     return replace(trace, mode="assumed") if untouched and tape.source and not tape.loop else trace
 
 
@@ -105,8 +105,9 @@ def what_if_work(tape: Tape, update_cost: float | None) -> Work:
     return Work(_or_zero(costs), _NO_BOUNDS, _or_zero(tape.lead))
 
 
-def hold(player: Player, loop: Loop, tape: Tape, work: Work, state: State | None = None) -> Trace:
-    results = Results.zeros(len(tape))
+def hold(
+    player: Player, loop: Loop, tape: Tape, work: Work, results: Results, state: State | None = None
+) -> Trace:
     player.hold(loop, tape.deltas, work, results)
     return Trace(tape, results, (Change(0, loop, state),), "held", work.costs)
 
