@@ -1,14 +1,15 @@
 """CapFrameX JSON, in which each run is a recording of its own."""
 
 import re
+from dataclasses import replace
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
+from loopscope.captures import generated
 from loopscope.captures.choices import Choices, Stream, choose_stream
 from loopscope.errors import FileError
-from loopscope.tapes.columns import measured
 from loopscope.tapes.tape import Tape
 
 Column = list[float | None] | None
@@ -49,12 +50,14 @@ def read_capframex(text: str, choices: Choices) -> Tape:
     if not any(stream.frames for stream in streams):
         raise FileError("this CapFrameX capture has no MsBetweenPresents values")
     index, labels = choose_stream(streams, choices.stream)
-    deltas = np.array(runs[index].ms_between_presents or (), float)
-    return Tape(
-        deltas,
-        (capture.info and capture.info.game_name) or process,
-        display=measured(np.array(runs[index].ms_between_display_change or (), float), len(deltas)),
-        cpu_time=measured(np.array(runs[index].cpu_active or (), float), len(deltas)),
+    run = runs[index]
+    deltas, display, cpu = (
+        np.array(column or (), float)
+        for column in (run.ms_between_presents, run.ms_between_display_change, run.cpu_active)
+    )
+    return replace(
+        generated.real_frames(deltas, display, cpu, None, choices.kind),
+        name=(capture.info and capture.info.game_name) or process,
         source="CapFrameX",
         stream=streams[index].label,
         streams=labels,

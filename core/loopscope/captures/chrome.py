@@ -1,4 +1,4 @@
-"""Chrome DevTools traces: a frame is the animation callbacks that follow one BeginMainThreadFrame."""
+"""Chrome DevTools traces: a frame is the animation callbacks after one BeginMainThreadFrame."""
 
 from collections import defaultdict
 from operator import attrgetter

@@ -45,7 +45,7 @@ FORMATS = (
     Format(
         "MangoHud",
         ("fps", "cpuload", "gpuload"),
-        refusal="this MangoHud log has no frametime column: record with MangoHud 0.6.9 or later "
+        refusal="this MangoHud log lacks frametime or elapsed: record with MangoHud 0.6.9 or later "
         "and log_interval=0",
     ),
     _summary("MangoHud", "01minfps"),
@@ -56,3 +56,4 @@ FORMATS = (
 
 STREAM_COLUMNS = ("application", "processid", "swapchainaddress")
 FRAME_TYPE, MULTIPLIER = "frametype", "framegenmultiplier"
+REAL_TYPES = ("application", "unknown", "notset", "unspecified", "na", "")

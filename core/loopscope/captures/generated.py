@@ -5,12 +5,64 @@ Rows whose real frame is outside the file get -1.
 
 import numpy as np
 
-from loopscope.tapes.columns import Floats, Ints, Mask
+from loopscope.errors import FileError
+from loopscope.tapes.columns import Floats, Ints, Mask, measured
+from loopscope.tapes.tape import Tape
+
+BURST = 1.5  # ms; the images of one frame are presented at most this far apart
+_ADVICE = (
+    "Rows come in bursts, as they do with frame generation that a capture does not label. "
+    "If it was on, pass --kind bursts to merge each burst into one frame."
+)
+
+
+def real_frames(
+    deltas: Floats, display: Floats, cpu: Floats, frames: Ints | None, kind: str | None
+) -> Tape:
+    """A tape with a frame for each group of rows. NaN is no value."""
+    frames = _unlabelled(deltas, kind) if frames is None else frames
+    valued, description = ~np.isnan(deltas), ""
+
+    def by_frame(column: Floats) -> Floats:
+        if frames is not None:
+            column = np.bincount(frames + 1, np.nan_to_num(column))[1:].astype(float)
+        return column if valued.all() else column[valued]
+
+    def optional(column: Floats) -> Floats | None:
+        known = measured(column, len(deltas))
+        return known if known is None else by_frame(known)
+
+    if frames is not None:
+        valued = np.bincount(frames + 1, valued)[1:] > 0
+        description = f"With generated images merged, {len(deltas)} rows are {valued.sum()} frames."
+    if not valued.any():
+        raise FileError("this capture has no frame times")
+    return Tape(
+        by_frame(deltas),
+        description=description or _advice(deltas),
+        display=optional(display),
+        cpu_time=optional(cpu),
+    )
+
+
+def _unlabelled(deltas: Floats, kind: str | None) -> Ints | None:
+    """Groups for rows with no label, if the user asks or many rows took no time at all."""
+    if kind and kind.lower() == "bursts":
+        return by_type(deltas > BURST)
+    zeros = np.count_nonzero(deltas == 0)
+    return by_type(deltas > 0) if zeros > max(len(deltas) / 4, 2) else None
+
+
+def _advice(deltas: Floats) -> str:
+    """A stutter can look the same as frame generation, so the user must decide."""
+    quick = deltas < BURST
+    bursts = len(deltas) > 8 and 0.4 < quick.mean() < 0.9 and np.median(deltas[~quick]) > 3 * BURST
+    return _ADVICE * bool(bursts)
 
 
 def by_type(real: Mask) -> Ints:
     """Groups begin or end with their real row, whichever leaves the first one whole."""
-    frames = np.cumsum(real)
+    frames: Ints = np.cumsum(real, dtype=np.int64)
     if real[0]:
         return frames - 1
     frames -= real
@@ -19,9 +71,11 @@ def by_type(real: Mask) -> Ints:
 
 def by_multiplier(deltas: Floats, multiplier: Floats) -> Ints:
     """A group is `multiplier` rows, of which the first is by far the longest if any is."""
-    frames, frame, rows, first, size = [], -1, 0, 0.0, 0.0
+    frames: list[int] = []
+    frame, rows, first, size = -1, 0, 0.0, 0.0
     for delta, multiple in zip(deltas.tolist(), multiplier.tolist(), strict=True):
-        if frame < 0 or rows >= size or multiple != size or delta > 4 * first:
+        out_of_step = first < BURST and delta > 4 * first
+        if frame < 0 or rows >= size or multiple != size or out_of_step:
             if frame == 0 and rows < size == multiple and frames[0] == 0:
                 frames, frame = [-1] * rows, -1  # the file began in the middle of a group
             frame, rows, first, size = frame + 1, 0, delta, multiple

@@ -1,5 +1,7 @@
 """Turns a table in one of the known formats into a tape."""
 
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -7,11 +9,18 @@ import polars as pl
 
 from loopscope.captures import generated
 from loopscope.captures.choices import Choices, Stream, choose_stream
-from loopscope.captures.formats import FORMATS, FRAME_TYPE, MULTIPLIER, STREAM_COLUMNS, Format
+from loopscope.captures.formats import (
+    FORMATS,
+    FRAME_TYPE,
+    MULTIPLIER,
+    REAL_TYPES,
+    STREAM_COLUMNS,
+    Format,
+)
 from loopscope.captures.plain import read_plain
-from loopscope.captures.sheet import Heading, headings, numbers, read_cells, refuse_rows
+from loopscope.captures.sheet import Heading, headings, key, numbers, read_cells, refuse_rows
 from loopscope.errors import FileError
-from loopscope.tapes.columns import Floats, Ints, latest_where, measured
+from loopscope.tapes.columns import Floats, Ints, latest_where
 from loopscope.tapes.tape import Tape
 
 SAMPLING_TOLERANCE = 0.1
@@ -31,40 +40,43 @@ def read_table(path: Path, head: str, choices: Choices) -> Tape:
 def _read(path: Path, heading: Heading, format: Format, choices: Choices) -> Tape:
     if format.refusal:
         raise FileError(format.refusal)
-    keys = heading.keys
-    names = (*format.delta, format.cpu, format.display, format.displayed, format.clock)
-    names += (*STREAM_COLUMNS, FRAME_TYPE, MULTIPLIER)
-    cells = read_cells(path, heading, {n: keys.index(n) for n in names if n and n in keys})
-    cells = cells.filter(pl.col(format.delta[0]).str.len_bytes() > 0)
+    places = {name: index for index, name in reversed(list(enumerate(heading.keys))) if name}
+    if choices.column:
+        format = format._replace(delta=("the chosen column",), clock="")
+        chosen = heading.find(choices.column)
+        places = {name: i for name, i in places.items() if i != chosen} | {format.delta[0]: chosen}
+    numeric = (
+        *format.delta,
+        format.cpu,
+        format.display,
+        format.displayed,
+        format.clock,
+        MULTIPLIER,
+    )
+    cells = read_cells(
+        path,
+        heading,
+        {name: places[name] for name in numeric if name in places},
+        {name: places[name] for name in (*STREAM_COLUMNS, FRAME_TYPE) if name in places},
+    )
     if cells.is_empty():
         raise FileError(f"this {format.name} capture has no frames")
     cells, stream, labels = _one_stream(cells, choices.stream)
 
     def column(name: str) -> Floats:
-        return numbers(cells, name) if name in cells.columns else np.zeros(len(cells))
+        return numbers(cells, name) if name in cells.columns else np.zeros(0)
 
-    deltas = np.sum([column(name) for name in format.delta], axis=0)
+    deltas = reduce(np.add, map(column, format.delta))
     refuse_rows(cells, deltas < 0, "the frame time is negative")
     if format.clock:
         deltas = _checked_against_clock(deltas, column(format.clock) / 1e6)
-    display = np.nan_to_num(column(format.display) + _looking_back(column(format.displayed)))
-    frames = _frame_of_each_row(cells, np.nan_to_num(deltas), column(MULTIPLIER))
-    valued = (frames >= 0) & (np.bincount(frames + 1, ~np.isnan(deltas))[frames + 1] > 0)
-    if not valued.any():
-        raise FileError(f"this {format.name} capture has no frame times")
-    starts = np.flatnonzero(np.diff(frames[valued], prepend=-1))
-    deltas, display, cpu = (
-        np.add.reduceat(np.nan_to_num(values[valued]), starts)
-        for values in (deltas, display, column(format.cpu))
-    )
-    return Tape(
-        deltas,
-        display=measured(display, len(deltas)),
-        cpu_time=measured(cpu, len(deltas)),
-        source=format.name,
-        stream=stream,
-        streams=labels,
-    )
+        return Tape(deltas, source=format.name)
+    display = column(format.display)
+    if format.displayed in cells.columns:
+        display = _looking_back(column(format.displayed))
+    frames = _frame_of_each_row(cells, deltas, column(MULTIPLIER))
+    tape = generated.real_frames(deltas, display, column(format.cpu), frames, choices.kind)
+    return replace(tape, source=format.name, stream=stream, streams=labels)
 
 
 def _one_stream(
@@ -83,7 +95,8 @@ def _one_stream(
     index, labels = choose_stream(streams, wanted)
     if len(streams) > 1:
         pairs = zip(identity, groups[index], strict=False)
-        cells = cells.filter(pl.col(name).eq_missing(value) for name, value in pairs)
+        chosen = cells.lazy().filter(pl.col(name).eq_missing(value) for name, value in pairs)
+        cells = chosen.drop(STREAM_COLUMNS, strict=False).collect()
     return cells, streams[index].label, labels
 
 
@@ -95,21 +108,23 @@ def _looking_back(displayed: Floats) -> Floats:
     return np.where(shown, displayed[before], 0)
 
 
-def _frame_of_each_row(cells: pl.DataFrame, deltas: Floats, multiplier: Floats) -> Ints:
+def _frame_of_each_row(cells: pl.DataFrame, deltas: Floats, multiplier: Floats) -> Ints | None:
     if FRAME_TYPE in cells.columns:
-        kind = cells[FRAME_TYPE].str.strip_chars().str.to_lowercase()
-        real = kind.is_in(["application", "na", "", "unknown"]).fill_null(True).to_numpy()
-        if not real.all():
-            return generated.by_type(real)
+        types = cells[FRAME_TYPE]
+        made = [name for name in types.unique().drop_nulls() if key(name) not in REAL_TYPES]
+        if made:
+            return generated.by_type(~types.is_in(made).fill_null(False).to_numpy())
     if (multiplier > 1).any():
-        return generated.by_multiplier(deltas, np.nan_to_num(multiplier))
-    return np.arange(len(deltas))
+        return generated.by_multiplier(np.nan_to_num(deltas), np.nan_to_num(multiplier))
+    return None
 
 
 def _checked_against_clock(values: Floats, clock: Floats) -> Floats:
     """Deltas in milliseconds, from a log in either unit that must not be a sample."""
-    if len(values) < 2 or np.isnan(values + clock).any() or clock[-1] <= clock[0]:
-        raise FileError("this MangoHud log is too short or has gaps: record it again")
+    whole = ~np.isnan(values + clock)  # a game that is killed leaves half a row
+    values, clock = values[whole], clock[whole]
+    if len(values) < 2 or clock[-1] <= clock[0]:
+        raise FileError("this MangoHud log needs two rows or more, with a rising elapsed column")
     passed = np.diff(clock, prepend=0)
     # A frame is never much longer than the time between rows, unless it is in microseconds.
     deltas = values / 1000 if np.median(values) > 3 * np.median(passed) + 1 else values
@@ -121,4 +136,4 @@ def _checked_against_clock(values: Floats, clock: Floats) -> Floats:
             f"this MangoHud log is sampled, not per frame: its frame times cover {share:.0%} of "
             "the time that passed. Record again with log_interval=0"
         )
-    return np.where(real, deltas, np.nan)
+    return deltas[real]

@@ -1,0 +1,325 @@
+"""Each capture format, from small files whose right values are known."""
+
+import gzip
+import json
+import random
+import tracemalloc
+
+import pytest
+from pytest import approx
+
+from loopscope import FileError, load
+from loopscope.errors import AmbiguousFileError
+
+DELTAS = [16.5, 17.25, 16.125, 33.5, 16.75, 15.5, 16.25, 17.0]
+STREAM = "Application,ProcessID,SwapChainAddress"
+
+
+def table(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
+
+
+def presents(extra_names="", extra=(), deltas=DELTAS):
+    header = f"{STREAM},MsBetweenPresents,MsBetweenDisplayChange{extra_names}"
+    return table(header, [("game.exe", 7, "0xA1", d, 16.5, *extra) for d in deltas])
+
+
+def mangohud(deltas, scale=1, every=None):
+    rows, elapsed = [], 0
+    for delta in deltas:
+        elapsed += round((every or delta) * 1e6)
+        rows.append((round(1000 / delta), delta * scale, 12, 40, elapsed))
+    system = "os,cpu,gpu,ram\nSome Linux,Some CPU,Some GPU,1024\n"
+    return system + table("fps,frametime,cpu_load,gpu_load,elapsed", rows)
+
+
+def capframex(*runs):
+    return json.dumps({"Info": {"GameName": "Game"}, "Runs": [{"CaptureData": r} for r in runs]})
+
+
+def trace(callbacks=2):
+    events, now = [], 5000
+    for delta in [0, *DELTAS]:
+        now += delta * 1000
+        thread = {"pid": 3, "tid": 4}
+        events.append({"name": "BeginMainThreadFrame", "ph": "I", "ts": now - 40, **thread})
+        events += [
+            {"name": "FireAnimationFrame", "ph": "X", "ts": now + 300 * n, "dur": 250, **thread}
+            for n in range(callbacks)
+        ]
+    return events[::-1]
+
+
+TABLES = {
+    "PresentMon 1": presents(),
+    "PresentMon 2.0": table(
+        f"{STREAM},CPUBusy,CPUWait,DisplayedTime", [("g", 7, 0, d - 2, 2, "NA") for d in DELTAS]
+    ),
+    "PresentMon 2.1": table(
+        f"{STREAM},FrameTime,CPUBusy,CPUWait", [("g", 7, 0, d, 1.5, 1.5) for d in DELTAS]
+    ),
+    "PresentMon 2.3": presents(",MsCPUBusy,FrameType", (4.5, "Application")),
+    "PresentMon saved by CapFrameX": "//GameName=Game,,,\n//Comment=a, b\n" + presents(),
+    "OCAT": presents(",Motherboard,OS").replace("16.5\n", '16.5,"A; B",Windows\n', 1),
+    "FrameView": presents(",GPU,Resolution,Frame Gen Multiplier", ("GPU   ", "800x600", "NA")),
+    "MangoHud": mangohud(DELTAS),
+    "MangoHud in microseconds": mangohud(DELTAS, 1000),
+    "frame log": table("frame,scene,dt", [(n, "cave", d / 1000) for n, d in enumerate(DELTAS)]),
+    "frame log of one column": table("frame_time_ms", zip(DELTAS)),
+    "frame log with no names": table("", zip(DELTAS)).lstrip(),
+}
+DOCUMENTS = {
+    "CapFrameX": capframex({"MsBetweenPresents": DELTAS, "PcLatency": [float("nan")]}),
+    "Chrome trace": json.dumps({"traceEvents": trace()}),
+    "Chrome trace left open": json.dumps(trace())[:-1] + ",\n",
+    "Chrome trace with no callbacks": json.dumps(trace(0)),
+    "frame log in JSON": json.dumps(DELTAS, indent=1),
+}
+FILES = TABLES | DOCUMENTS
+ENCODINGS = {
+    "as it is": str.encode,
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "gzip": lambda text: gzip.compress(text.encode()),
+}
+EDITS = {
+    "decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "capitals": str.upper,
+    "empty rows": lambda text: text.replace("\n", "\n\n"),
+    "title": lambda text: "My second run\n\n" + text,
+    "PowerShell": lambda text: (
+        "#TYPE Object\n"
+        + "".join('"' + x.replace('"', "").replace(",", '","') + '"\n' for x in text.splitlines())
+    ),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **choices):
+        path = tmp_path / "capture [1]"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load(path, **choices)
+
+    return read
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_is_recognised_by_content(read, name, encoding):
+    tape = read(ENCODINGS[encoding](FILES[name]))
+    assert tape.deltas == approx(DELTAS)
+    assert tape.source and name.startswith(tape.source)
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("name", TABLES)
+def test_a_spreadsheet_changes_nothing(read, name, edit):
+    assert read(EDITS[edit](TABLES[name])).deltas == approx(DELTAS)
+
+
+def test_a_name_in_a_windows_code_page_does_no_harm(read):
+    assert read(presents().replace("game", "café").encode("cp1252")).deltas == approx(DELTAS)
+
+
+def test_cpu_work_and_display_intervals_are_kept(read):
+    tape = read(TABLES["PresentMon 2.3"])
+    assert (set(tape.cpu_time), set(tape.display)) == ({4.5}, {16.5})
+    assert set(read(DOCUMENTS["Chrome trace"]).cpu_time) == {0.5}
+    assert read(TABLES["PresentMon 2.0"]).display is None
+
+
+def test_displayed_time_becomes_the_interval_that_ends_at_a_frame(read):
+    rows = [("g", 7, 0, 16, shown) for shown in (10, 20, "NA", 30, 40)]
+    assert read(table(f"{STREAM},FrameTime,DisplayedTime", rows)).display.tolist()[1:] == [
+        10,
+        0,
+        20,
+        30,
+    ]
+
+
+def test_the_default_stream_is_the_longest_that_is_not_the_compositor(read):
+    rows = [("dwm.exe", 1, "0x1", 8)] * 5 + [("game.exe", 2, "0xA", 16)] * 3
+    rows += [("game.exe", 2, "0xB", 50)] * 2
+    random.Random(0).shuffle(rows)
+    text = table(f"{STREAM},msBetweenPresents", rows)
+    tape = read(text)
+    assert tape.deltas.tolist() == [16] * 3
+    assert tape.stream == "game.exe pid 2 swap chain 0xA"
+    assert [read(text, stream=label).deltas[0] for label in tape.streams] == [16, 50, 8]
+    assert [read(text, stream=word).deltas[0] for word in ("1", "DWM", "0xb")] == [8, 8, 50]
+    with pytest.raises(FileError, match="no stream 'other'; there are: game"):
+        read(text, stream="other")
+
+
+def test_capframex_runs_are_not_joined(read):
+    text = capframex({"MsBetweenPresents": [5, 5]}, {"MsBetweenPresents": DELTAS})
+    assert read(text).deltas.tolist() == DELTAS
+    assert read(text, stream="1").deltas.tolist() == [5, 5]
+
+
+def test_another_column_of_a_known_format_can_be_chosen(read):
+    assert set(read(TABLES["PresentMon 2.3"], column="MsCPUBusy").deltas) == {4.5}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_rows_typed_as_generated_are_merged(read, order):
+    pairs = [[(d - 8, 8, "Application"), (8, 8, "AMD AFMF")][::order] for d in DELTAS]
+    rows = [("g", 7, 0, *row) for pair in pairs for row in pair]
+    tape = read(table(f"{STREAM},MsBetweenPresents,MsBetweenDisplayChange,FrameType", rows))
+    assert tape.deltas.tolist() == DELTAS
+    assert set(tape.display) == {16}
+
+
+BURSTS = [part for delta in DELTAS for part in (delta - 0.75, 0.5, 0.25)]
+
+
+@pytest.mark.parametrize("lead_in", [[], [0.25], [0.5, 0.25]])
+def test_groups_of_a_multiplier_are_merged_wherever_the_file_begins(read, lead_in):
+    tape = read(presents(",Frame Gen Multiplier", [3], lead_in + BURSTS))
+    assert tape.deltas.tolist() == DELTAS
+
+
+def test_a_hitch_inside_a_group_does_not_split_it(read):
+    tape = read(presents(",Frame Gen Multiplier", [2], [10, 0.5, 10, 80, 10, 0.5]))
+    assert tape.deltas.tolist() == [10.5, 90, 10.5]
+
+
+def test_generated_rows_that_take_no_time_are_merged(read):
+    rows = [part for delta in DELTAS for part in (delta, 0)]
+    assert read(capframex({"MsBetweenPresents": rows})).deltas.tolist() == DELTAS
+
+
+def test_unlabelled_bursts_are_merged_only_when_the_user_says_so(read):
+    tape = read(presents(deltas=BURSTS))
+    assert tape.deltas.tolist() == BURSTS
+    assert "--kind bursts" in tape.description
+    assert read(presents(deltas=BURSTS), kind="bursts").deltas.tolist() == DELTAS
+    assert read(presents(deltas=DELTAS * 2)).description == ""
+
+
+def test_mangohud_drops_a_first_frame_measured_from_zero_and_a_torn_row(read):
+    text = mangohud(DELTAS).replace("elapsed\n", "elapsed\n0,3.1e+07,0,0,0\n") + "60,1"
+    assert read(text).deltas.tolist() == DELTAS
+
+
+TIMES = [1000 + sum(DELTAS[:n]) for n in range(len(DELTAS) + 1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("", zip(TIMES)),
+        table("frame,time", enumerate(time / 1000 for time in TIMES)),
+        table("timestamp_ns,enemies", [(round(time * 1e6), 3) for time in TIMES]),
+        table(
+            "fps target,60\ntime,frameTimeUs", zip(TIMES, (d * 1000 for d in DELTAS), strict=False)
+        ),
+        table("", enumerate(DELTAS)),
+        ", ".join(map(str, DELTAS)),
+        " ".join(map(str, DELTAS)).replace(".", ","),
+        table("dt", zip(DELTAS)).replace(".", ","),
+        table("", zip(DELTAS)).replace(".", ","),
+        "".join(f"{n * 5:6}  {delta:9}\n" for n, delta in enumerate(DELTAS)).join(["# n dt\n", ""]),
+        "frame time\n" + "".join(f"{delta} ms\n" for delta in DELTAS),
+        table("# dt", zip(DELTAS)).replace("33.5", "# the boss appears\n33.5"),
+        table("dt", zip(["NA", *DELTAS])),
+    ],
+)
+def test_frame_logs_as_people_write_them(read, text):
+    tape = read(text)
+    assert tape.deltas == approx(DELTAS)
+    assert tape.description.startswith("Read as")
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "answer", "deltas"),
+    [
+        ("a,b\n5.5,20\n6.5,10\n", "column", "b", [20, 10]),
+        ("time,fps\n0,60\n100,58\n200,61\n", "column", "time", [100, 100]),
+        ("0.5\n0.4\n0.5\n", "unit", "s", [500, 400, 500]),
+        ('dt_us\n"16,500"\n"16,250"\n', "unit", "ms", [16.5, 16.25]),
+        ("10\n20\n30\n", "kind", "timestamps", [10, 10]),
+    ],
+)
+def test_what_is_ambiguous_is_asked(read, text, option, answer, deltas):
+    with pytest.raises(AmbiguousFileError, match=f"--{option}") as caught:
+        read(text)
+    assert caught.value.option == option
+    assert answer in caught.value.choices
+    assert read(text, **{option: answer}).deltas.tolist() == deltas
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (mangohud(DELTAS, every=100), "sampled.*log_interval=0"),
+        ("fps,cpu_load,gpu_load\n60,1,1\n", "lacks frametime"),
+        ("0.1% Min FPS,1% Min FPS,Average FPS\n50,55,60\n", "summary"),
+        (presents(deltas=[]), "no frames"),
+        (presents().replace("33.5", "-3"), "line 5: the frame time is negative"),
+        (presents().replace("33.5", "inf"), "line 5: .* not finite"),
+        (presents().replace("33.5", "x").replace("\n", "\n\n", 1), "line 6: .* 'x', not a number"),
+        ("dt\n#DIV/0!\n16\n", "line 2: .* not a number"),
+        ("timestamp;x\n1.016,5;1\n1.033,5;1\n", "thousands separators"),
+        ('dt\n"16"\n"', "open quote|not a number"),
+        ("dt\n16\n1e308\n", "line 3: .* too large"),
+        ("timestamp\n10\n30\n20\n", "line 4: time goes backwards"),
+        (capframex({}), "no MsBetweenPresents"),
+        ('{"traceEvents": []}', "no animation frames"),
+        ('{"name": "something else"}', "not a tape"),
+        ("Dear diary,\nnothing happened.\n", "not a tape"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
+        ("\n", "empty"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, cause):
+    with pytest.raises(FileError, match=cause):
+        read(text)
+
+
+@pytest.fixture
+def small_limits(monkeypatch):
+    for name in ("MAX_JSON", "sheet.MAX_RECODED", "plain.MAX_LIST"):
+        monkeypatch.setattr(f"loopscope.captures.{name}", 2**20)
+
+
+@pytest.mark.parametrize("name", ["PresentMon 1", "CapFrameX", "frame log in JSON"])
+def test_a_small_archive_of_a_huge_file_is_refused(read, name, small_limits):
+    with pytest.raises(FileError, match="up to 1 MB"):
+        read(gzip.compress(FILES[name].encode() + b"\n" * 2**21))
+
+
+SCRAPS = [
+    b"",
+    *b'" , ; \n \r \t # [ { - . e9 0 NA nan 1e308 -1e308 1e-320 null \xff \xc2\xb2'.split(b" "),
+]
+SCRAPS += [b" ", b"9" * 400, b"," * 3000]
+
+
+def damage(data, chance):
+    for _ in range(chance.randint(1, 5)):
+        at = chance.randrange(len(data) + 1)
+        data = data[:at] + chance.choice(SCRAPS) + data[at + chance.choice([0, 1, 4, 30, 999]) :]
+    return data
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_damaged_file_gives_a_tape_or_a_line_of_refusal(read, name, small_limits):
+    chance = random.Random(name)
+    read(FILES[name])  # so that imports do not count as memory
+    tracemalloc.start()
+    try:
+        for _ in range(60):
+            try:
+                assert (read(damage(FILES[name].encode(), chance)).deltas >= 0).all()
+            except FileError as error:
+                assert len(str(error).splitlines()) == 1
+                assert len(str(error)) < 1000
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()
