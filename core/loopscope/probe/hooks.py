@@ -114,8 +114,11 @@ def _pymunk(observer: Observer, module: Any) -> None:
 
     @wraps(real)
     def step(self: Any, dt: float) -> Any:
-        with Update(observer, id(self), dt * 1000):
+        began = observer.begin_update()  # cheaper than a `with` block, and games call this often
+        try:
             return real(self, dt)
+        finally:
+            observer.end_update(began, id(self), dt * 1000)
 
     module.Space.step = step
 

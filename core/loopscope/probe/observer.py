@@ -8,6 +8,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter_ns
+from typing import TYPE_CHECKING
 
 from .output import Output, line, say
 
@@ -19,6 +20,10 @@ SILENCE = 1_000_000_000  # ns without the surest sign, after which a lesser one 
 FEWEST_FRAMES = 3  # the header waits for these, as a loading screen does not tell the rate
 LONGEST = 86_400_000.0  # ms; a tape with a longer time in it would be refused
 
+if TYPE_CHECKING:
+    Seen = tuple[object, float, float]
+    """An update: what it advanced, such as one of several spaces; its length; and its cost."""
+
 
 class Observer:
     """A frame lasts from one sign to the next, and holds the updates that run in between."""
@@ -27,7 +32,6 @@ class Observer:
         self.path = Path()
         self.active = False
         self.drawn = False
-        self.updating = False
         self._output: Output | None = None
         self._seconds: float | None = None
         self._deadline = math.inf
@@ -39,12 +43,11 @@ class Observer:
         self._began = self._flushed = 0
         self._delta: float | None = None
 
-        # By what they advance, such as one of several spaces: their lengths and their costs.
-        self._updates: dict[object, tuple[list[float], list[float]]] = {}
+        self._updating = False
+        self._updates: list[Seen] = []
         self._world: object = None
         self._step: float | None = None
-        self._rows: list[tuple[float, int, float, bool]] = []
-        self._costs: list[float] = []
+        self._rows: list[tuple[float, list[Seen], bool]] = []
         self._loop = self._written_loop = b""
 
     def start(self, path: str | os.PathLike[str], seconds: float | None) -> bool:
@@ -63,7 +66,7 @@ class Observer:
         if self._pid == os.getpid() and (keep_brief or self._output.created):
             with suppress(Exception):
                 # The last frame may have ended before it came to its updates.
-                if self._updates or self._step is None:
+                if self._updates or (self._step is None and not any(r[1] for r in self._rows)):
                     self._end_frame()
                 self._flush(self._output)
         self._output.close()
@@ -105,12 +108,21 @@ class Observer:
         if now >= self._deadline:
             raise SystemExit
 
-    def add_update(self, world: object, delta: float, cost: float) -> None:
+    def begin_update(self) -> int:
+        """The time now, or 0 for an update inside another, which is part of that one."""
+        if self._updating or not self.active:
+            return 0
+        self._updating = True
+        return perf_counter_ns()
+
+    def end_update(self, began: int, world: object, delta: float) -> None:
+        if not began:
+            return
+        cost = (perf_counter_ns() - began) / 1e6
+        self._updating = False
         try:
-            if self._began and 0 <= delta <= LONGEST:
-                deltas, costs = self._updates.setdefault(world, ([], []))
-                deltas.append(float(delta))
-                costs.append(min(cost, LONGEST))
+            if self._began and 0 <= delta <= LONGEST and cost <= LONGEST:
+                self._updates.append((world, float(delta), cost))
         except Exception as error:
             self.fail(error)
 
@@ -131,34 +143,25 @@ class Observer:
 
     def _restart(self, output: Output, source: str, now: int) -> None:
         output.header["source"] = source
-        self._rows, self._costs = [], []
+        self._rows = []
         self._began, self._flushed, self._delta, self._pid = 0, now, None, os.getpid()
 
     def _end_frame(self) -> None:
-        updates, self._updates = self._updates, {}
         if self._delta is not None:
-            count = 0
-            if updates:
-                # Two worlds that each keep up with the clock do not make a game twice as fast.
-                if self._world not in updates:
-                    self._world = next(iter(updates))
-                deltas, costs = updates[self._world]
-                count = len(deltas)
-                even = deltas.count(deltas[0]) == count
-                self._step = deltas[0] if even else sum(deltas) / count
-                self._costs += costs[:count]
-            self._rows.append((self._delta, count, self._step or 0.0, self.drawn))
-        self.drawn = False
-        self._other_sites.clear()
+            self._rows.append((self._delta, self._updates, self.drawn))
+        self._updates, self.drawn = [], False
+        if self._other_sites:
+            self._other_sites.clear()
 
     def _flush(self, output: Output) -> None:
-        rows, costs, self._rows, self._costs = self._rows, self._costs, [], []
+        """Work that can wait is done here: in one go it costs less than a little each frame."""
+        rows, self._rows = self._rows, []
         if not rows:
             return
-        deltas, updates, steps, drawn = zip(*rows)
+        deltas, updates, drawn = zip(*rows)
         frames: dict[str, object] = {"type": "frames", "raw_delta": deltas}
-        if self._step is not None:
-            frames.update(updates=updates, step=steps, update_costs=costs)
+        if self._step is not None or any(updates):
+            frames.update(self._update_columns(updates))
             # If none was seen to be drawn, the game draws in a way that is not watched.
             if any(drawn) and not all(drawn):
                 frames["rendered"] = drawn
@@ -166,9 +169,27 @@ class Observer:
         self._written_loop = self._loop
         output.write(loop + line(frames))
 
+    def _update_columns(self, frames: tuple[list[Seen], ...]) -> dict[str, object]:
+        counts, steps = [], []
+        all_costs: list[float] = []
+        for updates in frames:
+            if updates:
+                # Two worlds that each keep up with the clock do not make a game twice as fast.
+                worlds, deltas, costs = zip(*updates)
+                if self._world not in worlds:
+                    self._world = worlds[0]
+                if worlds.count(self._world) < len(worlds):
+                    updates = [update for update in updates if update[0] == self._world]
+                    _, deltas, costs = zip(*updates)
+                self._step = deltas[0] if len(set(deltas)) == 1 else sum(deltas) / len(deltas)
+                all_costs += costs
+            counts.append(len(updates))
+            steps.append(self._step or 0.0)
+        return {"updates": counts, "step": steps, "update_costs": all_costs}
+
 
 class Update:
-    """Times one update. Those that run inside it are part of it."""
+    """Times one update."""
 
     __slots__ = ("_began", "_delta", "_observer", "_world")
 
@@ -176,13 +197,7 @@ class Update:
         self._observer, self._world, self._delta, self._began = observer, world, delta, 0
 
     def __enter__(self) -> None:
-        observer = self._observer
-        if observer.active and not observer.updating:
-            observer.updating = True
-            self._began = perf_counter_ns()
+        self._began = self._observer.begin_update()
 
     def __exit__(self, *_: object) -> None:
-        if self._began:
-            cost, self._began = (perf_counter_ns() - self._began) / 1e6, 0
-            self._observer.updating = False
-            self._observer.add_update(self._world, self._delta, cost)
+        self._observer.end_update(self._began, self._world, self._delta)
