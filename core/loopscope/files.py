@@ -33,7 +33,8 @@ def load(file: str | Path, *, progress: Progress | None = None, **choices: str |
     path = Path(file)
     with blame(path):
         if not path.exists():
-            path = built_in_tapes().get(re.sub(r"[ _](?!hz)", "-", str(file).lower()), path)
+            name = re.sub(r"[ _]", "-", str(file).lower()).replace("-hz", "hz")
+            path = built_in_tapes().get(name, path)
         if not path.exists():
             names = ", ".join(built_in_tapes())
             raise FileError(f"there is no such file, and the built-in tapes are {names}")

@@ -6,10 +6,11 @@ from typing import Literal
 
 import numpy as np
 
+from loopscope.errors import SettingError
 from loopscope.frame import Frame
 from loopscope.loop import Loop
 from loopscope.tapes.columns import Floats, Ints, Mask, Results
-from loopscope.tapes.tape import Change, Tape
+from loopscope.tapes.tape import INSTANT, MAX_FRAMES, Change, Tape
 
 Mode = Literal["recorded", "observed", "assumed", "held", "reacting", "simulated"]
 
@@ -73,7 +74,7 @@ class Trace:
         """Game time ÷ wall time over the last half second."""
         back, elapsed = self.tape.speed_window
         gained = self.progress - self.progress[back - 1]
-        return np.divide(gained, elapsed, out=np.ones(len(self)), where=elapsed > 0)
+        return np.divide(gained, elapsed, out=np.ones(len(self)), where=elapsed >= INSTANT)
 
     @cached_property
     def drawn(self) -> Mask:
@@ -165,12 +166,15 @@ class Trace:
             return self.tape
         updates: Ints = self.results.updates
         costs = self.tape.update_costs
-        if self.assumed_cost is not None:
-            costs = np.repeat(self.update_cost, updates) if self.assumed_cost.any() else None
+        recorded = self.tape.results and np.array_equal(self.tape.results.updates, updates)
+        if self.assumed_cost is not None or not recorded:
+            if self.update_cost.any() and updates.sum() > MAX_FRAMES:
+                raise SettingError(f"a replay can keep the costs of up to {MAX_FRAMES:,} updates")
+            costs = np.repeat(self.update_cost, updates) if self.update_cost.any() else None
         return replace(
             self.tape,
             changes=self.changes,
             results=self.results,
-            observed=False,
+            observed=self.mode == "observed",
             update_costs=costs,
         )

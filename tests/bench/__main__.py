@@ -16,6 +16,7 @@ NAMES = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.p
 def main():
     sys.path.append(str(HERE.parent))
     from harness import Row
+
     from peers import MissingPeerError
 
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)

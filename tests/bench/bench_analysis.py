@@ -3,13 +3,13 @@
 from itertools import product
 
 import numpy as np
-from deltas import jittered
 from harness import Row, faster, seconds, show, within
-from peers import in_node
 
+from deltas import jittered
 from loopscope import Loop, Tape, diagnose, play, simulate, summarise, tune
 from loopscope.analysis.trials import Case, sweep
 from loopscope.devices import presets
+from peers import in_node
 
 NODE_SAMPLE = 50
 

@@ -1,10 +1,10 @@
 """Replay and the live tick against matter-js in Node, with the engine stubbed in both."""
 
-from deltas import even, jittered
 from harness import faster, seconds, within
-from peers import in_node
 
+from deltas import even, jittered
 from loopscope import Loop, Runner, Tape, play
+from peers import in_node
 
 HOUR = 3600
 SAMPLE = 40_000  # frames that Node plays: enough for its compiler to settle

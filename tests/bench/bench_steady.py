@@ -3,9 +3,9 @@
 from pathlib import Path
 from statistics import fmean
 
-from display_suite import HELD_OUT_RATES, HELD_OUT_SEEDS, displays, judge, record_display
 from harness import Row
 
+from display_suite import HELD_OUT_RATES, HELD_OUT_SEEDS, displays, judge, record_display
 from loopscope import LoopscopeError, load
 
 SECONDS = 120

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from deltas import jittered
 from harness import faster, seconds
 
+from deltas import jittered
 from loopscope import Runner, load, save
 from loopscope.tapes.lines import header_line
 from loopscope.tapes.recorder import FLUSH_SECONDS, Recorder

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from deltas import even, jittered, joined, played, rough, simulated, with_gap
 
+from deltas import even, jittered, joined, played, rough, simulated, with_gap
 from loopscope import Device, Loop, Tape, diagnose, load, play, policies, summarise
 from loopscope.devices import presets
 

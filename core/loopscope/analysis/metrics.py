@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from loopscope.tapes.columns import Floats
+from loopscope.tapes.tape import INSTANT
 from loopscope.trace import Trace
 
 ONE_PERCENT_LOW = "1000 ÷ the mean of the frame times at or above the 99th percentile"
@@ -85,7 +86,7 @@ def counted(trace: Trace, column: Floats) -> Floats:
 
 def score(trace: Trace) -> Score:
     wall = float(counted(trace, trace.raw_delta).sum())
-    if wall == 0:
+    if wall < INSTANT:
         return Score(1.0, 0.0, 0.0)
     judged = int(np.count_nonzero(trace.judged))
     free = trace.assumed_cost is not None and not trace.assumed_cost.any()
@@ -100,7 +101,7 @@ def score(trace: Trace) -> Score:
 
 def summarise(trace: Trace) -> Summary:
     results, deltas = trace.results, counted(trace, trace.raw_delta)
-    seconds = float(deltas.sum()) / 1000 or np.inf
+    seconds = float(deltas.sum()) / 1000 if deltas.sum() >= INSTANT else np.inf
     spread = deltas if len(deltas) else np.zeros(1)
     median, p99 = np.percentile(spread, [50, 99]).tolist()
     slowest = float(spread[spread >= min(p99, spread.max())].mean())
@@ -110,7 +111,7 @@ def summarise(trace: Trace) -> Summary:
         duration_ms=trace.tape.duration,
         delta_ms=Deltas(median, p99, float(spread.max())),
         fps=int(np.count_nonzero(results.rendered & trace.counted)) / seconds,
-        one_percent_low_fps=1000 / slowest if slowest > 1e-9 else 0.0,
+        one_percent_low_fps=1000 / slowest if slowest >= INSTANT else 0.0,
         updates_per_second=int(results.updates[trace.counted].sum()) / seconds,
         speed=scored.speed,
         animation_error_ms=scored.animation_error_ms,

@@ -10,13 +10,13 @@ from loopscope.devices import Device
 from loopscope.devices.schedule import Schedule, schedule_device, schedule_tape
 from loopscope.loop import Loop
 from loopscope.replay import checked_cost, hold, react, starting_state, what_if_work
-from loopscope.replay.player import Player, effort
+from loopscope.replay.player import Player
 from loopscope.tapes.columns import Results
 from loopscope.tapes.reader import Progress
 from loopscope.tapes.tape import Tape
 
 DEVICE_SECONDS = 20.0  # long enough that a loop's start does not decide its speed
-_BATCH_EFFORT = 200_000  # about 15 ms of work, between which a job can be cancelled
+_BATCH_FRAMES = 400_000  # about 30 ms of work, between which a job can be cancelled
 
 
 class Case:
@@ -33,9 +33,8 @@ class Case:
         else:
             self._frames = subject.checked()
 
-    def effort(self, loop: Loop) -> int:
-        deltas = self._frames.deltas if isinstance(self._frames, Tape) else self._frames.gaps
-        return effort(loop, len(deltas), float(deltas.sum()))
+    def __len__(self) -> int:
+        return len(self._frames if isinstance(self._frames, Tape) else self._frames.gaps)
 
     def scores(self, player: Player, loops: Iterable[Loop]) -> Iterator[Score]:
         if isinstance(frames := self._frames, Tape):
@@ -61,14 +60,14 @@ def sweep(
     cases = list(cases)
     if not loops:
         return []
-    each = sum(case.effort(loops[0]) for case in cases) + 1
+    each = sum(map(len, cases)) + 1
     compiled = Player(loops[0].policy, each * len(loops)).is_compiled
-    size = max(_BATCH_EFFORT // each // (1 if compiled else 20), 1)
+    size = max(_BATCH_FRAMES // each // (1 if compiled else 20), 1)
 
     def batch(start: int) -> list[list[Score]]:
         if progress:
             progress(start / len(loops))
-        player = Player(loops[0].policy, 0, compiled)
+        player = Player(loops[0].policy, 0, compiled or None)
         by_case = [list(case.scores(player, loops[start : start + size])) for case in cases]
         return list(map(list, zip(*by_case, strict=True)))
 

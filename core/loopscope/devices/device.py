@@ -123,9 +123,9 @@ class Device(Struct, frozen=True, omit_defaults=True):
         """A preset, one of the user's own, or the device in a file."""
         known = library()
         path = known.get(_slug(name), Path(name))
-        if not path.is_file():
-            raise SettingError(f"there is no device {name!r:.60}; there are {', '.join(known)}")
         with blame(path):
+            if not path.is_file():
+                raise SettingError(f"there is no device {name!r:.60}; there are {', '.join(known)}")
             try:
                 fields = msgspec.json.decode(
                     read_text(path, 2**20, "a device"), type=dict[str, Any]

@@ -9,10 +9,10 @@ from loopscope.devices.schedule import Schedule, schedule_device, schedule_tape
 from loopscope.loop import Loop
 from loopscope.policies import State
 from loopscope.replay.drivers import Arrivals, Work
-from loopscope.replay.player import Player, effort
+from loopscope.replay.player import Player
 from loopscope.settings import declared
 from loopscope.tapes.columns import Floats, Results
-from loopscope.tapes.lines import LONGEST_DELTA, Marker
+from loopscope.tapes.lines import Marker
 from loopscope.tapes.tape import Change, Tape
 from loopscope.trace import Trace
 
@@ -40,12 +40,14 @@ def play(
     loop = loop or tape.loop or Loop.of()
     if update_cost is not None:
         update_cost = checked_cost(update_cost)
-    player = Player(loop.policy, effort(loop, len(tape), tape.duration), compiled)
+    player = Player(loop.policy, len(tape), compiled)
     player.start(state := starting_state(tape, loop))
     if reacting:
         trace = _react_for_keeps(player, loop, schedule_tape(tape, update_cost))
         return replace(trace, tape=_like(tape, trace.tape))
-    trace = hold(player, loop, tape, what_if_work(tape, update_cost), Results.zeros(len(tape)), state)
+    trace = hold(
+        player, loop, tape, what_if_work(tape, update_cost), Results.zeros(len(tape)), state
+    )
     return replace(trace, mode="assumed") if untouched and tape.source and not tape.loop else trace
 
 
@@ -67,7 +69,7 @@ def simulate(
     device = Device.named(device) if isinstance(device, str) else device
     loop = loop or Loop.of()
     schedule = schedule_device(device, seconds)
-    player = Player(loop.policy, effort(loop, len(schedule.gaps), seconds * 1000), compiled)
+    player = Player(loop.policy, len(schedule.gaps), compiled)
     trace = _react_for_keeps(player, loop, schedule)
     description = f"{loop} on a simulated device. {device.description}".strip()
     tape = replace(trace.tape, name=device.name, description=description, hz=device.hz)
@@ -117,8 +119,6 @@ def react(player: Player, loop: Loop, schedule: Schedule, state: State | None = 
     arrivals, results = Arrivals._make(np.empty((4, slots))), Results.zeros(slots)
     frames = player.react(loop, schedule, arrivals, results)
     deltas, display, update_cost, render_cost = (column[:frames] for column in arrivals)
-    if frames and display[-1] > LONGEST_DELTA:  # a spiral of death, cut off by the end of the run
-        deltas[-1] = display[-1] = LONGEST_DELTA
     changes = (Change(0, loop, state),)
     tape = Tape(deltas, changes=changes, display=display, render_cost=render_cost)
     return Trace(tape, results.rows(0, frames), changes, "reacting", update_cost)
@@ -126,11 +126,9 @@ def react(player: Player, loop: Loop, schedule: Schedule, state: State | None = 
 
 def _react_for_keeps(player: Player, loop: Loop, schedule: Schedule) -> Trace:
     """React, storing the state after the priming frame so that the run can be reproduced."""
-    primer = Player(loop.policy, 0, compiled=False)
-    primer.start(player.state)
     work = Work(_or_zero(schedule.update_cost), _NO_BOUNDS, _or_zero(None))
-    primer.hold(loop, np.zeros(0), work, Results.zeros(0))
-    return react(player, loop, schedule, primer.state)
+    player.hold(loop, np.zeros(0), work, Results.zeros(0))
+    return react(player, loop, schedule, player.state)
 
 
 def _like(original: Tape, reacted: Tape) -> Tape:
@@ -163,13 +161,13 @@ def _follow(tape: Tape, results: Results, compiled: bool | None) -> State:
     """Play a tape under its own changes, and return the state at its end."""
     changes = tape.changes or (Change(0, Loop.of()),)
     exact = tape.update_costs is not None and len(tape.update_costs) > 0
-    player, policy = None, None
+    policies = {change.loop.policy for change in changes}
+    players = {policy: Player(policy, len(tape) // len(policies), compiled) for policy in policies}
+    player = players[changes[0].loop.policy]
     for change, stop in zip(changes, [*(c.frame for c in changes[1:]), len(tape)], strict=True):
         start, loop = change.frame, change.loop
-        if player is None or loop.policy is not policy:
-            policy = loop.policy
-            player = Player(policy, effort(loop, len(tape), tape.duration), compiled)
-        if change.state:
+        previous, player = player, players[loop.policy]
+        if change.state or player is not previous:
             player.start(change.state)
         work = Work(
             _or_zero(tape.update_costs),
@@ -177,7 +175,6 @@ def _follow(tape: Tape, results: Results, compiled: bool | None) -> State:
             _or_zero(None if tape.lead is None else tape.lead[start:stop]),
         )
         player.hold(loop, tape.deltas[start:stop], work, results.rows(start, stop))
-    assert player is not None
     return player.state
 
 

@@ -9,6 +9,9 @@ from loopscope.frame import DRAINED, Frame
 from loopscope.policies import Policy, State
 from loopscope.policies._stages import close_frame
 from loopscope.tapes.columns import Floats, Ints, Results
+from loopscope.tapes.lines import LONGEST_DELTA
+
+OVERTIME = 10_000.0
 
 
 class Work(NamedTuple):
@@ -30,8 +33,13 @@ class Arrivals(NamedTuple):
 
 
 class Drivers(NamedTuple):
-    hold: Callable[[Any, Any, Any, Floats, Work, Results], None]
-    react: Callable[[Any, Any, Any, Schedule, Arrivals, Results], int]
+    """Each takes state, settings, a frame to work in, and how many updates it may run.
+
+    It returns the frames that it played and the updates that are left: under 0 if it ran out.
+    """
+
+    hold: Callable[[Any, Any, Any, int, Floats, Work, Results], tuple[int, int]]
+    react: Callable[[Any, Any, Any, int, Schedule, Arrivals, Results], tuple[int, int]]
 
 
 def reset(frame: Frame, raw_delta: float, lead: float) -> None:
@@ -68,42 +76,58 @@ def build(policy: Policy, helper: Callable[[Any], Any] = lambda function: functi
     begin, due, end = policy.begin, policy.due, policy.end
 
     def plain_tick(
-        state: State, settings: Any, frame: Frame, costs: Floats, first: int, last: int
-    ) -> None:
+        state: State, settings: Any, frame: Frame, left: int, costs: Floats, first: int, last: int
+    ) -> int:
         begin(state, settings, frame)
-        while due(state, settings, frame):
+        while frame.updates <= left and due(state, settings, frame):
             frame.update_time += costs[min(first + frame.updates, last)]
             frame.updates += 1
             state.simulated += frame.step
         end(state, settings, frame)
         close_frame(state, frame)
+        return left - frame.updates
 
     tick = helper(plain_tick)
 
     def hold(
-        state: State, settings: Any, frame: Frame, deltas: Floats, work: Work, results: Results
-    ) -> None:
+        state: State,
+        settings: Any,
+        frame: Frame,
+        left: int,
+        deltas: Floats,
+        work: Work,
+        results: Results,
+    ) -> tuple[int, int]:
         """Frames come as they were recorded, whatever the loop does."""
         costs, bounds, lead = work
         if state.ticks == 0:
             reset(frame, 0.0, 0.0)
-            tick(state, settings, frame, costs, 0, 0)
+            left = tick(state, settings, frame, left, costs, 0, 0)
         for row in range(len(deltas)):
             first = last = min(row, len(costs) - 1)
             if len(bounds):
                 first, last = bounds[row], max(bounds[row + 1] - 1, 0)
             reset(frame, deltas[row], lead[min(row, len(lead) - 1)])
-            tick(state, settings, frame, costs, first, last)
+            left = tick(state, settings, frame, left, costs, first, last)
+            if left < 0:
+                return row, left
             store(results, row, frame)
+        return len(deltas), left
 
     def react(
-        state: State, settings: Any, frame: Frame, slots: Schedule, out: Arrivals, results: Results
-    ) -> int:
-        """Each frame's work delays the next. Returns how many frames there were."""
+        state: State,
+        settings: Any,
+        frame: Frame,
+        left: int,
+        slots: Schedule,
+        out: Arrivals,
+        results: Results,
+    ) -> tuple[int, int]:
+        """Each frame's work delays the next."""
         gaps, noise, update_cost, render_cost, locked, grain = slots
         if state.ticks == 0 and len(gaps):
             reset(frame, 0.0, 0.0)
-            tick(state, settings, frame, update_cost, 0, 0)
+            left = tick(state, settings, frame, left, update_cost, 0, 0)
         row = slot = 0
         work = overrun = time = last_stamp = last_noise = 0.0
         while slot < len(gaps):
@@ -112,22 +136,28 @@ def build(policy: Policy, helper: Callable[[Any], Any] = lambda function: functi
                 while interval < work and slot + 1 < len(gaps):
                     slot += 1
                     interval += gaps[slot]
+                if interval < work and gaps[slot] > 1e-9:  # past the last slot, the grid goes on
+                    interval += math.ceil((work - interval) / gaps[slot]) * gaps[slot]
             elif interval < work:
                 overrun += work - interval
                 while slot + 1 < len(gaps) and gaps[slot + 1] <= overrun:
                     slot += 1
                     overrun -= gaps[slot]
             interval = max(interval, work)
+            if interval > LONGEST_DELTA or (slot + 1 == len(gaps) and work > time + OVERTIME):
+                break  # a spiral of death, whose next frame would come long after the run
 
             time += interval
             raw_delta = max(interval + (noise[slot] - last_noise), 0.0)
             last_noise = noise[slot] if raw_delta > 0 else last_noise - interval
-            if grain > 0:
+            if grain > 1e-9:
                 stamp = math.floor((time + last_noise) / grain + 1e-6) * grain
                 raw_delta, last_stamp = max(stamp - last_stamp, 0.0), stamp
 
             reset(frame, raw_delta, 0.0)
-            tick(state, settings, frame, update_cost, slot, slot)
+            left = tick(state, settings, frame, left, update_cost, slot, slot)
+            if left < 0:
+                break
             store(results, row, frame)
             out.raw_delta[row], out.display[row] = raw_delta, interval
             out.update_cost[row] = update_cost[slot]
@@ -135,6 +165,6 @@ def build(policy: Policy, helper: Callable[[Any], Any] = lambda function: functi
             work = frame.update_time + out.render_cost[row]
             row += 1
             slot += 1
-        return row
+        return row, left
 
     return Drivers(hold, react)

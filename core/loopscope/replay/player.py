@@ -8,44 +8,38 @@ from typing import Any
 import numpy as np
 
 from loopscope.devices.schedule import Schedule
+from loopscope.errors import SettingError
 from loopscope.frame import Frame
 from loopscope.loop import Loop
 from loopscope.policies import Policy, State
 from loopscope.replay import drivers
 from loopscope.replay.drivers import Arrivals, Work
 from loopscope.tapes.columns import Floats, Results
+from loopscope.tapes.tape import MAX_UPDATES
 
 WORTH_COMPILING = 120_000
 """Plain Python plays about this many frames in the time that Numba takes to load."""
+
+PLAIN_UPDATES = 10 * WORTH_COMPILING
 
 _frames_played: Counter[Policy] = Counter()
 _loading = threading.Lock()
 
 
-def effort(loop: Loop, frames: int, duration: float) -> int:
-    """About how many frames' worth of work a replay is."""
-    step = getattr(loop.settings, "delta", None) or getattr(loop.settings, "interval", 16.0)
-    return frames + int(duration * max(loop.time_scale, 1) / step / 8)
-
-
 class Player:
     """Holds a policy's state from one stretch of frames to the next."""
 
-    def __init__(self, policy: Policy, effort: int, compiled: bool | None = None) -> None:
+    def __init__(self, policy: Policy, frames: int, compiled: bool | None = None) -> None:
+        self._may_compile = compiled is None
         if compiled is None:
             # Many small jobs add up to one that is worth it.
-            _frames_played[policy] += effort
+            _frames_played[policy] += frames
             compiled = _frames_played[policy] > WORTH_COMPILING
         self._policy = policy
         self._compiled: Any = None
         self._drivers = drivers.build(policy)
-        if compiled:
-            with _loading:
-                from loopscope.replay import compiled as module
-
-                self._compiled, self._drivers = module, module.compile_drivers(policy)
-        self._frame = self._own(Frame())
-        self._fresh = self._own(policy.state(time_buffer=policy.start_buffer or 0.0))
+        self._updates = 0
+        self._prepare(compiled)
         self.start(None)
 
     @property
@@ -65,17 +59,39 @@ class Player:
         return state
 
     def hold(self, loop: Loop, deltas: Floats, work: Work, results: Results) -> None:
-        self._drivers.hold(*self._arguments(loop, deltas, work, results))
+        self._drive("hold", loop, deltas, work, results)
 
     def react(self, loop: Loop, schedule: Schedule, arrivals: Arrivals, results: Results) -> int:
-        return self._drivers.react(*self._arguments(loop, schedule, arrivals, results))
+        return self._drive("react", loop, schedule, arrivals, results)
+
+    def _prepare(self, compiled: bool) -> None:
+        if compiled:
+            with _loading:
+                from loopscope.replay import compiled as module
+
+                self._compiled, self._drivers = module, module.compile_drivers(self._policy)
+        self._frame = self._own(Frame())
+        self._fresh = self._own(self._policy.state(time_buffer=self._policy.start_buffer or 0.0))
+
+    def _drive(self, driver: str, loop: Loop, *columns: Any) -> int:
+        """A few frames can owe any number of updates, so these are counted as they run."""
+        retry = self.state if self._may_compile and not self._compiled else None
+        allowed = (PLAIN_UPDATES if retry else MAX_UPDATES) - self._updates
+        given = columns if self._compiled else map(_as_python, columns)
+        frames, left = getattr(self._drivers, driver)(
+            self._state, self._own(loop.settings), self._frame, allowed, *given
+        )
+        if left >= 0:
+            self._updates += allowed - left
+            return int(frames)
+        if retry is None:
+            raise SettingError(f"a replay may run up to {MAX_UPDATES:,} updates: lengthen the step")
+        self._prepare(compiled=True)
+        self.start(retry)
+        return self._drive(driver, loop, *columns)
 
     def _own(self, value: Any) -> Any:
         return self._compiled.pack(value) if self._compiled else value
-
-    def _arguments(self, loop: Loop, *columns: Any) -> Any:
-        columns = columns if self._compiled else tuple(map(_as_python, columns))
-        return self._state, self._own(loop.settings), self._frame, *columns
 
 
 def _duplicate(state: State) -> State:

@@ -20,9 +20,14 @@ Numbers = Sequence[Annotated[float, Meta(ge=-1e15, le=1e15)]]
 Counts = Sequence[Annotated[int, Meta(ge=0, le=2**36)]]
 
 
-class Header(Struct, omit_defaults=True):
+class Version(Struct):
+    """All that a header of any version is sure to have."""
+
     format: str
     version: int
+
+
+class Header(Version, omit_defaults=True):
     name: str = ""
     description: str = ""
     hz: Annotated[float, Meta(ge=0.1, le=10_000)] | None = None

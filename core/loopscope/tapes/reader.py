@@ -1,6 +1,8 @@
 """Reads .tape text as it comes: a whole file, a file that is still growing, or a pipe."""
 
+import io
 import re
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
@@ -18,11 +20,12 @@ from loopscope.loop import Loop
 from loopscope.tapes import lines
 from loopscope.tapes.columns import DTYPES, Results
 from loopscope.tapes.lines import Frames, Header, Line, LoopLine, Marker
-from loopscope.tapes.tape import MAX_FRAMES, OPTIONAL_INPUTS, Change, Tape
+from loopscope.tapes.tape import MAX_FRAMES, MAX_UPDATES, OPTIONAL_INPUTS, Change, Tape
 
 MAX_BYTES = 32 * 2**30
 MAX_LINE = 256 * 2**20
-MAX_STATES = 10_000
+MAX_STATES = 20_000
+MAX_UNCOSTED = 10_000_000
 BLOCK = 2**20
 
 Progress = Callable[[float], object]
@@ -39,10 +42,10 @@ class TapeReader:
         self.header: Header | None = None
         self.frames = 0
         self._lines_read = 0
-        self._unfinished = ""
+        self._unfinished = io.StringIO()
         self._columns = {name: np.zeros(0, DTYPES.get(name, float)) for name in lines.COLUMNS}
         self._costs: NDArray[Any] = np.zeros(0)
-        self._updates = 0
+        self._updates = self._uncosted = 0
         self._seen: set[str] = set()
         self._changes: list[Change] = []
         self._states = 0
@@ -50,15 +53,16 @@ class TapeReader:
         self._first_frame, self._start_time = 0, 0.0
 
     def feed(self, text: str) -> None:
-        whole, newline, self._unfinished = (self._unfinished + text).rpartition("\n")
-        if len(self._unfinished) > MAX_LINE:
-            raise FileError(f"line {self._lines_read + 1} is longer than {MAX_LINE >> 20} MB")
+        whole, newline, rest = text.rpartition("\n")
         if newline:
-            self._read(whole)
+            self._read(self._take_unfinished() + whole)
+        self._unfinished.write(rest)
+        if self._unfinished.tell() > MAX_LINE:
+            raise FileError(f"line {self._lines_read + 1} is longer than {MAX_LINE >> 20} MB")
 
     def finish(self) -> None:
         """Take a last line that has no newline, unless a crash tore it."""
-        last, self._unfinished = self._unfinished, ""
+        last = self._take_unfinished()
         try:
             msgspec.json.decode(last, type=msgspec.Raw)
         except msgspec.DecodeError:
@@ -108,9 +112,13 @@ class TapeReader:
         self._costs = self._costs[dropped : self._updates].copy()
         self._changes, self._markers = list(kept.changes), list(kept.markers)
         self._first_frame, self._start_time = kept.first_frame, kept.start_time
-        self._states = 0
+        self._states = self._uncosted = 0
         self.frames -= start
         self._updates -= dropped
+
+    def _take_unfinished(self) -> str:
+        text, self._unfinished = self._unfinished.getvalue(), io.StringIO()
+        return text
 
     def _read(self, text: str) -> None:
         while self.header is None:
@@ -174,9 +182,14 @@ class TapeReader:
         running = np.concatenate(([0], np.cumsum(self._columns["updates"][start:stop])))
         updates = np.diff(running[np.cumsum([0, *counts])]).tolist()
         total = self._updates + sum(updates)
-        if total > 20 * MAX_FRAMES:
-            raise FileError(f"a tape may have up to {20 * MAX_FRAMES:,} updates")
-        if "update_costs" in self._seen or any(chunk.update_costs for chunk in chunks):
+        if total > MAX_UPDATES:
+            raise FileError(f"a tape may have up to {MAX_UPDATES:,} updates")
+        costs = sum(len(chunk.update_costs) for chunk in chunks)
+        self._uncosted += max(sum(updates) - costs, 0)
+        if "update_costs" in self._seen or costs:
+            # Each update takes memory for a cost, which a short file must not be able to demand.
+            if self._uncosted > MAX_UNCOSTED:
+                raise FileError(f"update_costs lacks the costs of {self._uncosted:,} updates")
             self._costs = _with_room(self._costs, self._updates, total)
             self._fill("update_costs", chunks, updates, self._costs[self._updates : total])
         self.frames, self._updates = stop, total
@@ -210,9 +223,13 @@ def _with_room(column: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
 
 def _read_header(line: str) -> Header:
     try:
-        header = msgspec.json.decode(line, type=Header)
+        _check_version(msgspec.json.decode(line, type=lines.Version))
+        return msgspec.json.decode(line, type=Header)
     except msgspec.DecodeError as error:
-        raise FileError(f"line 1: not a tape header: {error}") from None
+        raise FileError(f"line 1: not a tape header: {explain_json(line, error)}") from None
+
+
+def _check_version(header: lines.Version) -> None:
     if header.format != lines.FORMAT:
         raise FileError(f"line 1: the format must be {lines.FORMAT!r}")
     if header.version != lines.VERSION:
@@ -221,12 +238,11 @@ def _read_header(line: str) -> Header:
             f"line 1: the tape is version {header.version}, and this Loopscope reads "
             f"version {lines.VERSION}{advice}"
         )
-    return header
 
 
 def explain_json(text: str, error: Exception) -> str:
     """A decoder's complaint, in plainer words where there are some."""
-    message = str(error)
+    message = textwrap.shorten(str(error), 300, placeholder="…")  # it may quote the file
     if "malformed" in message and (found := _NON_FINITE.search(text)):
         return f"{found[1]} is not a finite number"
     message = message.replace("Expected `float` >= 0.0 - at", "a time is negative, at")
@@ -239,7 +255,7 @@ def read_tape(*paths: Path, progress: Progress | None = None) -> Tape:
     size, done = sum(path.stat().st_size for path in paths), 0
     reader = TapeReader()
     for path in paths:
-        reader.header = None
+        reader.header = None  # each file has its own
         with open_text(path) as file:
             while text := file.read(BLOCK):
                 done += len(text)

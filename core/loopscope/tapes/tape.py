@@ -14,7 +14,9 @@ from loopscope.tapes.display import Display, estimate_display
 from loopscope.tapes.lines import LONGEST_DELTA, Marker
 
 MAX_FRAMES = 100_000_000  # almost five days at 240 Hz
+MAX_UPDATES = 2_000_000_000
 MAX_DURATION = 14 * 86_400_000.0
+INSTANT = 1e-6  # a shorter time is no time, and too small to divide by
 PAUSE = 2000.0
 SPEED_WINDOW = 500.0
 OPTIONAL_INPUTS = ("display", "render_cost", "lead", "cpu_time")

@@ -41,7 +41,6 @@ def main():
     sys.path.append(str(HERE.parents[1]))
     import peers
     from deltas import rough
-
     from loopscope import Loop
 
     for policy, choices in CHOICES.items():

@@ -6,6 +6,8 @@ from importlib import import_module
 from loopscope.analysis.findings._evidence import Evidence
 from loopscope.analysis.findings._finding import SEVERITIES, Finding, Symptom
 from loopscope.analysis.findings._proof import prove
+from loopscope.errors import LoopscopeError
+from loopscope.tapes.tape import INSTANT
 from loopscope.trace import Trace
 
 __all__ = ["SEVERITIES", "Finding", "diagnose"]
@@ -19,7 +21,7 @@ _DETECTORS = {
 
 def diagnose(trace: Trace) -> list[Finding]:
     """The faults in a trace, with those that a player would notice most first."""
-    if len(trace) < 2 or trace.tape.duration == 0:
+    if len(trace) < 2 or trace.tape.duration < INSTANT:
         return []
     evidence = Evidence(trace)
     found = [
@@ -38,7 +40,10 @@ def _finding(id: str, symptom: Symptom, trace: Trace) -> Finding:
         message = f"If the game's loop were {trace.loop}: {message[0].lower()}{message[1:]}"
         # Nobody said that the game has this loop, so its faults are not the game's.
         severity = "info" if trace.mode == "assumed" else severity
-    fix = prove(trace, symptom)
+    try:
+        fix = prove(trace, symptom)
+    except LoopscopeError:  # the trial is past the limits of a replay
+        fix = None
     advice = fix.advice if fix else symptom.otherwise
     return Finding(
         id=id,
