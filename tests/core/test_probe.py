@@ -95,6 +95,15 @@ def test_a_splash_screen_is_not_the_game(out):
     assert (len(tape), tape.hz) == (19, 500)
 
 
+def test_drawing_times_a_game_that_has_stopped_ticking(out):
+    loop = """
+        for _ in range(5): clock.tick(); pygame.display.flip()
+        pygame.time.wait(1100)
+        for _ in range(30): pygame.display.flip()
+    """
+    assert len(recorded(game(PYGAME, loop), out)) > 30
+
+
 def test_classic_pygame_in_an_environment_without_loopscope(out):
     loop = """
         import importlib.util

@@ -35,8 +35,8 @@ def _pygame(observer: Observer, pygame: Any) -> None:
         @wraps(real)
         def present(*args: Any, **kwargs: Any) -> Any:
             result = real(*args, **kwargs)
-            observer.drawn = True
-            observer.beat(PRESENTED, _caller(), "pygame")
+            if observer.note_drawn():
+                observer.beat(PRESENTED, _caller(), "pygame")
             return result
 
         return present
@@ -69,8 +69,8 @@ def _pyglet(observer: Observer, module: Any) -> None:
     @wraps(real)
     def flip(window: Any) -> None:
         real(window)
-        observer.drawn = True
-        observer.beat(PRESENTED, id(window), "pyglet")
+        if observer.note_drawn():
+            observer.beat(PRESENTED, id(window), "pyglet")
 
     module.Window.flip = flip
 

@@ -31,7 +31,7 @@ class Observer:
     def __init__(self) -> None:
         self.path = Path()
         self.active = False
-        self.drawn = False
+        self._drawn = False
         self._output: Output | None = None
         self._seconds: float | None = None
         self._deadline = math.inf
@@ -100,6 +100,11 @@ class Observer:
         if self._seconds is not None:
             self.exit_when_due()
 
+    def note_drawn(self) -> bool:
+        """The game showed a picture. Returns whether that may be the sign of a new frame."""
+        again, self._drawn = self._drawn, True
+        return again or self._sign <= PRESENTED
+
     def exit_when_due(self) -> None:
         """End the game as if it had called sys.exit, once its time is up."""
         now = perf_counter_ns()
@@ -139,7 +144,7 @@ class Observer:
         repeated = site in self._other_sites
         if sign < self._sign:
             return repeated and now - self._began > SILENCE
-        return sign > self._sign or repeated or (sign == TICKED and self.drawn)
+        return sign > self._sign or repeated or (sign == TICKED and self._drawn)
 
     def _restart(self, output: Output, source: str, now: int) -> None:
         output.header["source"] = source
@@ -148,8 +153,8 @@ class Observer:
 
     def _end_frame(self) -> None:
         if self._delta is not None:
-            self._rows.append((self._delta, self._updates, self.drawn))
-        self._updates, self.drawn = [], False
+            self._rows.append((self._delta, self._updates, self._drawn))
+        self._updates, self._drawn = [], False
         if self._other_sites:
             self._other_sites.clear()
 
@@ -173,7 +178,10 @@ class Observer:
         counts, steps = [], []
         all_costs: list[float] = []
         for updates in frames:
-            if updates:
+            if len(updates) == 1:  # as in most frames
+                self._world, self._step, cost = updates[0]
+                all_costs.append(cost)
+            elif updates:
                 # Two worlds that each keep up with the clock do not make a game twice as fast.
                 worlds, deltas, costs = zip(*updates)
                 if self._world not in worlds:
