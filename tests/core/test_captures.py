@@ -270,6 +270,7 @@ def test_what_is_ambiguous_is_asked(read, text, option, answer, deltas):
         ("dt\n16\n1e308\n", "line 3: .* too large"),
         ("timestamp\n10\n30\n20\n", "line 4: time goes backwards"),
         (capframex({}), "no MsBetweenPresents"),
+        (json.dumps(trace()).replace("BeginMain", "Other"), "add the category"),
         ('{"traceEvents": []}', "no animation frames"),
         ('{"name": "something else"}', "not a tape"),
         ("Dear diary,\nnothing happened.\n", "not a tape"),

@@ -52,6 +52,11 @@ def read_chrome(text: str, choices: Choices) -> Tape:
     except msgspec.DecodeError as error:
         raise FileError(f"not a valid Chrome trace: {error}") from None
     name, frames = (CALLBACK, callbacks) if callbacks else (BEGIN, begins)
+    if not begins and sum(event.name == CALLBACK for event in events) > 1:
+        raise FileError(
+            f"this trace has no {BEGIN} events to tell its frames apart: record it in Chrome's "
+            "Performance panel, or add the category disabled-by-default-devtools.timeline.frame"
+        )
     if not frames:
         raise FileError(
             "this JSON has no animation frames: record the page in Chrome's Performance panel "
