@@ -1,16 +1,16 @@
-"""A device made real: frames from the Qt timer, with its noise, and work that burns the processor."""
+"""A device made real: frames from the Qt timer, its noise, and work that burns the processor."""
 
 import math
 import threading
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QTimer
 
 from loopscope.devices import Device
 from loopscope.devices.schedule import draw_slots, slot_rate
 from loopscope.sources import FrameCallback, wall_clock
 from loopscope_app.live.timer import QtFrameSource
+from loopscope_app.timers import timer
 
 PATIENCE = 500.0  # a frame this long stops burning if a command is waiting
 
@@ -25,8 +25,7 @@ class Machine:
         self.wanted = threading.Event()
         """Set it from any thread to cut short a frame that a spiral has made very long."""
         self._timer = QtFrameSource(device.hz)
-        self._return = QTimer(singleShot=True)
-        self._return.timeout.connect(lambda: self._timer.start(self._on_frame))
+        self._return = timer(None, lambda: self._timer.start(self._on_frame))
         self._random = np.random.default_rng(device.seed)
         self._callback: FrameCallback | None = None
         self._origin = self._last_refresh = math.nan

@@ -3,11 +3,12 @@
 import math
 import time
 
-from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtCore import QCoreApplication
 
 from loopscope.devices import Device
 from loopscope.settings import declared
 from loopscope.sources import FrameCallback, RequestFrameSource, wall_clock
+from loopscope_app.timers import timer
 
 # QTimer counts whole milliseconds and sleeps overshoot, so each stops short for the next to finish.
 TIMER_MARGIN = 1.0
@@ -35,10 +36,7 @@ class QtFrameSource(RequestFrameSource[None]):
         """The point on the grid that the latest frame belongs to."""
         self._deadline = self._idle_since = 0.0
         self._deliver: FrameCallback
-        self._timer = QTimer()
-        self._timer.setSingleShot(True)
-        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._wake)
+        self._timer = timer(None, self._wake)
 
     @property
     def hz(self) -> float:

@@ -40,8 +40,8 @@ class UserEngine(Scene):
         self._space = engine if isinstance(engine, pymunk.Space) else getattr(engine, "space", None)
         self._shapes: list[Any] = []
         self._update = getattr(engine, "update", engine)
-        if engine is self._space and not callable(self._update):
-            self._update = lambda delta: engine.step(delta / 1000)
+        if isinstance(space := engine, pymunk.Space) and not callable(self._update):
+            self._update = lambda delta: space.step(delta / 1000)
         if not callable(self._update):
             raise SettingError(
                 "--engine: the factory must return a pymunk Space, an object with update(delta) "

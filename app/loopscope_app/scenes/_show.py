@@ -123,7 +123,8 @@ def film(scene: Scene, trace: Trace, progress: Progress | None = None) -> list[P
     camera, results = Camera(scene), trace.results
     frames = min(trace.frame_at(trace.tape.edges[0] + LONGEST_FILM) + 1, len(trace), MOST_FILMED)
     frames = int(np.searchsorted(np.cumsum(results.updates[:frames]), MOST_FILMED, "right"))
-    pictures, picture = [], camera.picture(1.0)
+    pictures: list[Picture] = []
+    picture = camera.picture(1.0)
     columns = (results.updates, results.step, results.alpha, results.rendered)
     for updates, step, alpha, drawn in zip(*(c[:frames].tolist() for c in columns), strict=True):
         for _ in range(updates):

@@ -22,7 +22,7 @@ class Groups(NamedTuple):
 
 
 def group(edges: Floats, span: Span, width: int) -> Groups:
-    """The frames in view: one to a group where they are wider than a pixel, else a pixel's worth."""
+    """The frames in view: one to a group where they are wider than a pixel, or else a column."""
     frames = len(edges) - 1
     if frames == 0 or span.stop <= edges[0] or span.start >= edges[-1]:
         return Groups(np.zeros(1, np.int64), np.zeros(1), False)
@@ -67,7 +67,7 @@ class Curve:
 
 def outline(x: Floats, low: Floats, high: Floats) -> Floats:
     """The points of one line through every group's extremes, with flat stretches merged."""
-    points = np.empty((len(low), 2, 2))
+    points: Floats = np.empty((len(low), 2, 2))
     points[:, 0, 0], points[:, 1, 0] = x[:-1], x[1:]
     points[::2, 0, 1], points[::2, 1, 1] = low[::2], high[::2]
     points[1::2, 0, 1], points[1::2, 1, 1] = high[1::2], low[1::2]

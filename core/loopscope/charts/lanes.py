@@ -1,6 +1,7 @@
 """The plots, from top to bottom."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from loopscope.charts.scale import round_up
 from loopscope.loop import Loop
 from loopscope.tapes.columns import Floats, Ints
 from loopscope.trace import Trace
+
+OUTLIER = 12
 
 
 class Series(NamedTuple):
@@ -32,13 +35,15 @@ class Lane(NamedTuple):
     guides: Callable[[Loop], dict[str, float]] = lambda loop: {}
     signed: bool = False
 
-    def top(self, highs: Floats, guides: dict[str, float], now: float = 0.0) -> float:
+    def top(self, curves: list[Floats], guides: dict[str, float], now: float = 0.0) -> float:
         """A round upper end for the axis. It stays at `now` if it can, so that the axis is calm."""
         needed = self.least_top
-        if len(highs):
-            # A rare spike runs off the top, and is labelled there, so the rest can still be read.
-            usual = np.partition(highs, rank := int(0.9 * (len(highs) - 1)))[rank]
-            needed = max(min(float(highs.max()), 8 * max(float(usual), needed)), needed)
+        for highs in curves:
+            if (peak := float(highs.max())) > needed * OUTLIER:
+                # A rare spike runs off the top and is labelled there, so the rest can be read.
+                usual = np.partition(highs, rank := int(0.9 * (len(highs) - 1)))[rank]
+                peak = peak if peak <= OUTLIER * usual else max(2 * float(usual), 2 * needed)
+            needed = max(needed, peak)
         needed = 1.08 * max([needed, *(value for value in guides.values() if value < 3 * needed)])
         return now if 0.4 * now <= needed <= now else round_up(needed)
 
@@ -118,10 +123,9 @@ LANES = {
 }
 
 
-def setting_changes(trace: Trace) -> Iterator[tuple[int, str]]:
-    """Each frame on which a setting changed, and what it became."""
-    for before, (frame, loop, _) in zip(trace.changes, trace.changes[1:], strict=False):
-        if loop.policy is not before.loop.policy:
-            yield frame, loop.name
-        elif loop != before.loop:
-            yield frame, loop.advise(loop.differences(before.loop))
+def setting_changes(trace: Trace, start: int, stop: int) -> Iterator[tuple[int, str]]:
+    """Each frame from `start` to `stop` on which a setting changed, and what it became."""
+    for before, (frame, loop, _) in pairwise(trace.changes):
+        if start <= frame <= stop and loop != before.loop:
+            same = loop.policy is before.loop.policy
+            yield frame, loop.advise(loop.differences(before.loop)) if same else loop.name

@@ -45,7 +45,7 @@ class Span(NamedTuple):
 def round_up(value: float) -> float:
     """The least round number that is not below `value`, and whose half is round too."""
     power = 10.0 ** math.floor(math.log10(value))
-    return next(n * power for n in (1, 2, 3, 4, 6, 8, 10) if n * power >= value * (1 - 1e-9))
+    return next(n * power for n in (1, 2, 4, 6, 8, 10) if n * power >= value * (1 - 1e-9))
 
 
 def clock(milliseconds: float, decimals: int = 0) -> str:

@@ -62,7 +62,8 @@ def _page(trace: Trace, findings: Sequence[Finding]) -> Iterator[str]:
         yield "<h2>Plots</h2>"
         for lane in LANES.values():
             yield from _plot(trace, lane)
-    events = sorted([*setting_changes(trace), *((m.frame, m.text) for m in tape.markers)])
+    markers = ((marker.frame, marker.text) for marker in tape.markers)
+    events = sorted([*setting_changes(trace, 0, len(trace)), *markers])
     if events:
         yield "<h2>Markers and setting changes</h2><ul>"
         for frame, text in events[:MOST_EVENTS]:
@@ -80,11 +81,11 @@ def _plot(trace: Trace, lane: Lane) -> Iterator[str]:
     curves = {s: Curve((s.drawn or s.of)(trace)).extremes(groups) for s in lane.series}
     reach = [np.maximum(-low, high) for s, (low, high) in curves.items() if s.style != "marks"]
     guides = lane.guides(trace.loop) if trace.loop else {}
-    top = lane.top(np.maximum.reduce(reach), guides)
+    top = lane.top(reach, guides)
     bottom = -top * lane.signed
 
     def y(values: np.ndarray | float) -> np.ndarray:
-        return np.round(HEIGHT * np.clip((top - np.asarray(values)) / (top - bottom), 0, 1), 1)
+        return np.asarray(np.round(HEIGHT * np.clip((top - values) / (top - bottom), 0, 1), 1))
 
     legend = (f'<span style="color:var(--{s.quantity})">{s.label}</span>' for s in lane.series)
     peak = max(float(each.max()) for each in reach)
@@ -100,7 +101,7 @@ def _plot(trace: Trace, lane: Lane) -> Iterator[str]:
     for series, (low, high) in curves.items():
         colour = f"var(--{series.quantity})"
         if series.style in ("bars", "marks"):
-            heights = (high > 1e-6) * 6.0 if series.style == "marks" else HEIGHT - y(high)
+            heights = np.where(high > 1e-6, 6.0, 0) if series.style == "marks" else HEIGHT - y(high)
             bars = zip(*plateaus(groups.x, heights), strict=True)
             path = "".join(
                 f"M{a:.1f} {HEIGHT}h{max(b - a, 1):.1f}v-{h:.1f}H{a:.1f}z" for a, b, h in bars

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from loopscope.analysis.findings import Finding
-from loopscope.analysis.metrics import summarise
-from loopscope.analysis.tuner import Tuning
+from loopscope.analysis.metrics import Score, summarise
+from loopscope.analysis.tuner import Outcome, Tuning
 from loopscope.reports import words
 from loopscope.trace import Trace
 
@@ -33,8 +33,9 @@ def tuning_text(tuning: Tuning) -> Iterator[str]:
     current, best = tuning.current, tuning.best
     width = max(len(name) for name in ("worst", *best.scores)) + 2
     yield f"{'':<{width}}{'speed':^18}{'animation error':^24}"
+    rows: list[tuple[str, Score | Outcome, Score | Outcome]]
     rows = [(name, current.scores[name], score) for name, score in best.scores.items()]
-    for name, now, then in [*rows, ("worst", current, best)][: None if len(rows) > 1 else 1]:
+    for name, now, then in rows + [("worst", current, best)] * (len(rows) > 1):
         yield (
             f"{words.printable(name):<{width}}{now.speed:>7.3f} → {then.speed:.3f}×  "
             f"{now.animation_error_ms:>8.2f} → {then.animation_error_ms:.2f} ms"

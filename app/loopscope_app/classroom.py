@@ -1,0 +1,73 @@
+"""Takes the window into a lesson and out again."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from loopscope.charts.lanes import LANES
+from loopscope_app.lessons import course
+from loopscope_app.model.jobs import Job
+from loopscope_app.model.replayed import ReplayedSource
+from loopscope_app.widgets.parts import scrolling
+
+if TYPE_CHECKING:
+    from loopscope_app.lessons.lesson import Lesson
+    from loopscope_app.panels.lesson import LessonPanel
+    from loopscope_app.window import Window
+
+
+class Classroom(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self.panel: LessonPanel | None = None
+        self.job = Job(window.session.notices.refuse)
+        self._session.opened.connect(self._clear)
+
+    def go_to(self, name: str | None) -> None:
+        if name is None:
+            self._session.go_live()
+        else:
+            self.job.start(lambda progress: course.find(name).filled(progress), self._begin)
+
+    def teach(self, lesson: "Lesson") -> None:
+        self.job.start(lesson.filled, self._begin)
+
+    def close(self) -> None:
+        self.job.cancel()
+        if self.panel:
+            self.panel.job.cancel()
+
+    def _begin(self, lesson: "Lesson") -> None:
+        from loopscope_app.panels.lesson import LessonPanel  # Markdown is slow to import
+
+        window, session = self._window, self._session
+        if not session.may_leave():
+            return
+        source = ReplayedSource(lesson.tape, session.notices)
+        session.notices.withdraw("welcome")
+        session.open(source, lesson.start)
+        self.panel = LessonPanel(session, lesson, self.go_to)
+        self.panel.predicted.connect(self._reveal)
+        window.tabs.insertTab(0, scrolling(self.panel), "Lesson")
+        window.tabs.setCurrentIndex(0)
+        window.arrange(plots=(), tabs=("Lesson",), sidebar=False)
+        self.panel.focus_first()
+        window.transport.repeating = True
+        window.transport.play()
+
+    def _reveal(self) -> None:
+        assert self.panel
+        lesson = self.panel.lesson
+        tabs = ("Lesson", "Findings", "Frame") if lesson.findings else ("Lesson",)
+        self._window.arrange(plots=lesson.plots, tabs=tabs, sidebar=False)
+        self._session.view.point(self._session.view.bounds.start)
+
+    def _clear(self) -> None:
+        self.close()
+        if self.panel:
+            page = self._window.tabs.widget(0)
+            self._window.tabs.removeTab(0)
+            page.deleteLater()
+            self.panel, self._window.transport.repeating = None, False
+            self._window.arrange(plots=LANES, tabs=None, sidebar=True)

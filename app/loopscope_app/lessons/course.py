@@ -1,0 +1,63 @@
+"""The built-in lessons in order, and how far the student has come."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import loopscope_resources
+from loopscope import SettingError, folders
+from loopscope.disk import blame
+
+if TYPE_CHECKING:
+    from loopscope_app.lessons.lesson import Lesson
+
+
+def files() -> dict[str, Path]:
+    """By name, which is the file's without its number."""
+    paths = sorted((loopscope_resources.ROOT / "lessons").glob("*.md"))
+    return {path.stem.partition("-")[2]: path for path in paths}
+
+
+def titles() -> dict[str, str]:
+    texts = {name: path.read_text("utf-8") for name, path in files().items()}
+    return {name: text.partition("\n# ")[2].partition("\n")[0] for name, text in texts.items()}
+
+
+def find(wanted: str) -> "Lesson":
+    """A lesson by its file, name or number."""
+    from loopscope_app.lessons.reader import read_lesson
+
+    known, path = files(), Path(wanted)
+    with blame(path):
+        if path.is_file():
+            return read_lesson(path, str(path.resolve()))
+    for number, (name, path) in enumerate(known.items(), 1):
+        if wanted.lower().replace(" ", "-") in (name, path.stem, str(number), f"{number:02}"):
+            return read_lesson(path, name)
+    raise SettingError(f"there is no lesson or file {wanted!r:.60}; there are {', '.join(known)}")
+
+
+def completed() -> set[str]:
+    with blame(path := _progress_file()):
+        return set(path.read_text("utf-8", "replace").splitlines()) if path.exists() else set()
+
+
+def complete(name: str) -> None:
+    if name not in completed():
+        with blame(path := _progress_file()):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("a", encoding="utf-8") as file:
+                print(name, file=file)
+
+
+def next_up() -> str:
+    done = completed()
+    return next((name for name in files() if name not in done), next(iter(files())))
+
+
+def after(name: str) -> str | None:
+    names = list(files())
+    return dict(zip(names, names[1:], strict=False)).get(name)
+
+
+def _progress_file() -> Path:
+    return folders.home() / "lessons-done.txt"

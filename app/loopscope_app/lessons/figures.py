@@ -1,0 +1,118 @@
+"""The figures that a lesson can quote and set as its goal, each measured on a real run."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from loopscope import Tape, Trace, summarise
+from loopscope_app import scenes
+from loopscope_app.model.setup import Setup
+from loopscope_app.scenes._show import film
+
+SETTLED = 5  # frames; every loop starts with a stumble
+COMPARED_UPDATE = 60
+
+
+class Experiment:
+    """One setup, run once and measured in as many ways as are asked for."""
+
+    def __init__(self, setup: Setup, tape: Tape | None) -> None:
+        self.setup, self.tape = setup, tape
+        self._readings: dict[str, float] = {}
+
+    @cached_property
+    def trace(self) -> Trace:
+        return self.setup.run(self.tape)
+
+    def measure(self, name: str) -> float:
+        if name in _OF_RUNS:
+            return float(_OF_RUNS[name].of(self))
+        if name not in self._readings:
+            scene = self.setup.changed({"scene": _of_scenes()[name]}).staging.build()
+            film(scene, self.trace)
+            self._readings |= scene.readings()
+        return self._readings[name]
+
+    @cached_property
+    def rivals(self) -> dict[str, "Experiment"]:
+        return {
+            rival.label: Experiment(self.setup.changed(rival.changes), self.tape)
+            for rival in self.setup.rivals
+        }
+
+
+class Figure(NamedTuple):
+    label: str
+    format: str
+    of: Callable[[Experiment], float | np.floating]
+
+
+def _settled(column: np.ndarray) -> np.ndarray:
+    return column[SETTLED:] if len(column) > SETTLED else np.zeros(1)
+
+
+def _lag(run: Experiment) -> float:
+    """How far the picture is behind the time that the loop has taken in."""
+    results = run.trace.results
+    return float(_settled(results.time_buffer + (1 - results.alpha) * results.step).mean())
+
+
+def _disagreement(run: Experiment) -> float:
+    """The widest gap between the runs' scenes, each after the same number of updates."""
+    states = []
+    for each in (run, *run.rivals.values()):
+        results, scene = each.trace.results, each.setup.staging.build()
+        steps = np.repeat(results.step, results.updates.clip(0, COMPARED_UPDATE))
+        for step in steps[:COMPARED_UPDATE].tolist():
+            scene.update(step)
+        states.append(scene.poses()[:, :2])
+    return float(np.ptp(states, axis=0).max())
+
+
+def _share(test: Callable[[np.ndarray], np.ndarray]) -> Callable[[Experiment], np.floating]:
+    return lambda run: test(_settled(run.trace.results.updates)).mean()
+
+
+_OF_RUNS = {
+    "speed": Figure("speed", "{:.2f}×", lambda run: summarise(run.trace).speed),
+    "top_speed": Figure("highest speed", "{:.2f}×", lambda run: _settled(run.trace.speed).max()),
+    "fps": Figure("drawn", "{:.1f} fps", lambda run: summarise(run.trace).fps),
+    "update_rate": Figure(
+        "updates", "{:.1f} a second", lambda run: summarise(run.trace).updates_per_second
+    ),
+    "animation_error": Figure(
+        "animation error", "{:.2f} ms", lambda run: summarise(run.trace).animation_error_ms
+    ),
+    "most_updates": Figure(
+        "most updates in a frame", "{:.0f}", lambda run: _settled(run.trace.results.updates).max()
+    ),
+    "empty_frames": Figure("frames with no update", "{:.0%}", _share(lambda count: count == 0)),
+    "double_frames": Figure("frames with several", "{:.0%}", _share(lambda count: count > 1)),
+    "longest_step": Figure(
+        "longest step", "{:.0f} ms", lambda run: _settled(run.trace.results.step).max()
+    ),
+    "lost": Figure("lost time", "{:,.0f} ms", lambda run: run.trace.lost.sum()),
+    "lag": Figure("lag", "{:.0f} ms", _lag),
+    "disagreement": Figure(f"gap after update {COMPARED_UPDATE}", "{:.1f} px", _disagreement),
+}
+
+
+@cache
+def _of_scenes() -> dict[str, str]:
+    """The scene that has each reading."""
+    built = {name: scenes.Staging(name, bodies=1).build() for name in scenes.NAMES}
+    return {reading: name for name, scene in built.items() for reading in scene.readings()}
+
+
+def names() -> list[str]:
+    return [*_OF_RUNS, *_of_scenes()]
+
+
+def label(name: str) -> str:
+    return _OF_RUNS[name].label if name in _OF_RUNS else name.replace("_", " ")
+
+
+def show(name: str, value: float) -> str:
+    return (_OF_RUNS[name].format if name in _OF_RUNS else "{:.0f}").format(value)

@@ -1,0 +1,103 @@
+"""The figures and findings for the selection, the recent past of a live run, or all of a tape."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from loopscope import Finding, Summary, Trace, diagnose, summarise
+from loopscope.analysis.metrics import counted, duration
+from loopscope.tapes.columns import Floats, Ints
+from loopscope_app.model.jobs import Job
+from loopscope_app.model.session import Session
+from loopscope_app.timers import timer
+
+RECENT = 30_000.0
+SETTLING = 2000.0  # after a live change, before it is judged
+BINS = 40
+
+
+class Analysed(NamedTuple):
+    scope: str
+    trace: Trace
+    summary: Summary
+    findings: list[Finding]
+    histogram: tuple[Ints, Floats]
+    """Of the raw deltas: counts, and the edges of their bins."""
+
+
+class Analysis(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.latest: Analysed | None = None
+        self.stale = True
+        """The runs have changed since, and not only by growing."""
+        self._session = session
+        self._job = Job(session.notices.refuse)
+        self._changed_at = 0
+        self._timer = timer(self, self._analyse)
+        session.opened.connect(self._forget)
+        session.adjusted.connect(self._on_adjusted)
+        session.updated.connect(self._on_updated)
+        session.view.selected.connect(self._outdate)
+
+    def scope(self) -> tuple[str, Trace]:
+        session = self._session
+        if session.view.selection:
+            return "The selection", session.whole.slice(*session.selected_rows())
+        if not session.source.growing:
+            return "The whole run", session.whole
+        recent = session.recent(RECENT)
+        start = min(max(self._changed_at - recent.tape.first_frame, 0), len(recent))
+        recent = recent.slice(start, len(recent))
+        since = ", since the change" * (start > 0)
+        return f"The last {duration(recent.tape.duration)}{since}", recent
+
+    def cancel(self) -> None:
+        self._timer.stop()
+        self._job.cancel()
+
+    def _forget(self) -> None:
+        self.latest, self._changed_at = None, 0
+        self._outdate()
+
+    def _on_adjusted(self) -> None:
+        if self._session.live:
+            tape = self._session.source.runs[0].trace.tape
+            self._changed_at = tape.first_frame + len(tape) + 2 * bool(len(tape))
+        self._outdate()
+
+    def _on_updated(self) -> None:
+        session = self._session
+        if not session.source.growing:
+            if not (self.latest and self.latest.trace is session.whole):
+                self._outdate()
+        elif session.view.live and not self._timer.isActive() and not self._job.busy:
+            self._timer.start(250 if self.stale else 1000)
+
+    def _outdate(self) -> None:
+        self._job.cancel()
+        self._timer.start(120)  # let a drag go on undisturbed
+        if not self.stale or self.latest is None:
+            self.stale = True
+            self.changed.emit()
+
+    def _analyse(self) -> None:
+        scope, trace = self.scope()
+        session = self._session
+        young = session.view.live and trace.tape.duration < SETTLING
+        if not young and not (session.source.busy and not len(trace)):
+            self._job.start(lambda _: _analysed(scope, trace), self._take)
+
+    def _take(self, analysed: Analysed) -> None:
+        self.latest, self.stale = analysed, False
+        self.changed.emit()
+
+
+def _analysed(scope: str, trace: Trace) -> Analysed:
+    deltas = counted(trace, trace.raw_delta)
+    low, high = (float(deltas.min()), float(deltas.max())) if len(deltas) else (0.0, 1.0)
+    histogram = np.histogram(deltas, BINS, (max(np.ceil(low) - 1, 0), np.floor(high) + 1))
+    return Analysed(scope, trace, summarise(trace), diagnose(trace), histogram)

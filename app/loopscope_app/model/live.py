@@ -1,0 +1,228 @@
+"""The live loop as the window sees it: one run of the loop process."""
+
+from bisect import bisect_right
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from PySide6.QtCore import Signal
+
+from loopscope import FileError, Loop, Trace
+from loopscope.analysis.breakpoints import Breakpoints
+from loopscope.settings import declared
+from loopscope.tapes.lines import Marker
+from loopscope.tapes.reader import TapeReader
+from loopscope_app.live import messages as m
+from loopscope_app.live import recordings
+from loopscope_app.live.link import Link
+from loopscope_app.model.jobs import Job
+from loopscope_app.model.notices import Notices
+from loopscope_app.model.setup import Setup
+from loopscope_app.model.source import Run, Source
+from loopscope_app.scenes._scene import Cast
+from loopscope_app.scenes._show import Picture
+from loopscope_app.timers import timer
+
+KEPT_FRAMES = 300_000
+PICTURE_MILLISECONDS = 60_000
+PICTURE_BYTES = 64 * 2**20
+POLL_MILLISECONDS = 16
+
+State = Literal["running", "paused", "stopped"]
+
+
+class Reel:
+    """The pictures of the last minute."""
+
+    def __init__(self) -> None:
+        self._pictures: deque[tuple[int, Picture]] = deque()
+        self._bytes = 0
+
+    def add(self, frame: int, picture: Picture) -> None:
+        self._pictures.append((frame, picture))
+        self._bytes += picture.poses.nbytes
+
+    def trim(self, oldest: int) -> None:
+        while self._pictures and (self._pictures[0][0] < oldest or self._bytes > PICTURE_BYTES):
+            self._bytes -= self._pictures.popleft()[1].poses.nbytes
+
+    def at(self, frame: int) -> Picture | None:
+        index = bisect_right(self._pictures, frame, key=lambda entry: entry[0])
+        return self._pictures[index - 1][1] if index else None
+
+
+class LiveSource(Source):
+    state_changed = Signal()
+    sounded = Signal(object, bool)
+    failed = Signal(str)
+
+    def __init__(self, engine: str, notices: Notices) -> None:
+        super().__init__("Live run", notices)
+        self.engine = engine
+        self.state: State = "running"
+        self.growing = True
+        self.keeping: Path | None = None
+        self.breakpoints = Breakpoints()
+        self._setup: Setup | None = None
+        self._reader, self._reel = TapeReader(), Reel()
+        self._cast = Cast(())
+        self._latest: Picture | None = None
+        self._failure = ""
+        self._device_markers: list[Marker] = []
+        self._recording: recordings.Recording | None = None
+        try:
+            self._recording = recordings.Recording.new()
+            self._lock = self._recording.lock()
+        except FileError as error:
+            self._unwritten(str(error))
+        self.link = Link(str(self._recording.folder) if self._recording else "", engine, self)
+        self.link.ended.connect(self._ended)
+        self._pruning = Job(notices.refuse)
+        self._timers = (
+            timer(self, self._poll, POLL_MILLISECONDS),
+            timer(self, self._keep_house, 5000),
+        )
+        for each in self._timers:
+            each.start()
+
+    def apply(self, setup: Setup) -> None:
+        before, self._setup = self._setup, setup
+        loop = setup.loop or Loop.of()
+        self.link.send(
+            m.Configure(loop.name, loop.values, setup.device, setup.staging, self.breakpoints)
+        )
+        if before and self.state != "stopped" and self._reader.frames:
+            self._mark_changes(before, setup)
+
+    def act(self, action: m.Action) -> None:
+        if self.state != "stopped":
+            self.link.send(m.Act(action))
+            if action in ("pause", "step", "resume"):
+                self._notices.withdraw("breakpoint")
+                self._enter("running" if action == "resume" else "paused")
+
+    def keep(self, on: bool) -> Path | None:
+        """Start or end a span that goes to a tape of its own. Returns the tape that ended."""
+        ended, self.keeping = self.keeping, None
+        if on and self.state != "stopped":
+            try:
+                self.keeping = recordings.kept_path(recordings.timestamp())
+            except FileError as error:
+                self._notices.refuse(error)
+        self.link.send(m.Keep(str(self.keeping) if self.keeping else None))
+        self.state_changed.emit()
+        return ended
+
+    def stop(self) -> None:
+        if self.state != "stopped":
+            self.link.stop()
+
+    def picture(self, run: int, frame: int | None) -> Picture | None:
+        return self._latest if frame is None else self._reel.at(frame)
+
+    def mark(self, markers: list[Marker]) -> None:
+        super().mark(markers)
+        if self._recording:
+            try:
+                self._recording.store_markers([m for m in markers if m not in self._device_markers])
+                self.unsaved = False
+            except FileError as error:
+                self._notices.refuse(error)
+
+    def close(self) -> None:
+        self.stop()
+        super().close()
+
+    @property
+    def _next_frame(self) -> int:
+        return self.runs[0].trace.tape.first_frame + self._reader.frames
+
+    def _mark_changes(self, before: Setup, after: Setup) -> None:
+        """The tape has the loop's changes already. The device's and the scene's become markers."""
+        said = [
+            setting.advise(getattr(new, name))
+            for old, new in ((before.device, after.device), (before.staging, after.staging))
+            for name, setting in declared(type(new)).items()
+            if getattr(old, name) != getattr(new, name)
+        ]
+        if said:
+            text = after.device.name if len(said) > 1 else said[0]
+            last = self._device_markers[-1] if self._device_markers else None
+            dragged = last and last.text.split("=")[0] == text.split("=")[0]
+            if last and dragged and last in self.markers and self._next_frame - last.frame < 20:
+                self.markers.remove(self._device_markers.pop())
+            self._device_markers.append(Marker(self._next_frame, text))
+            self.markers.append(self._device_markers[-1])
+
+    def _poll(self) -> None:
+        text, reports = self.link.receive()
+        self._reader.feed(text)
+        if text:
+            self._publish()
+        for report in reports:
+            self._take(report)
+        if text:
+            self.changed.emit()
+        elif reports:
+            self.restaged.emit()
+
+    def _publish(self) -> None:
+        tape = self._reader.tape()
+        if tape.results is not None:
+            self.runs = (Run(str(tape.loop), Trace(tape, tape.results, tape.changes, "recorded")),)
+
+    def _take(self, report: m.Report) -> None:
+        match report:
+            case m.Recast(cast):
+                self._cast = cast
+            case m.Posed(frame, poses, caption):
+                array: Any = np.frombuffer(poses, np.float32).reshape(-1, 3)
+                self._latest = Picture(self._cast, array, caption)
+                if frame is not None:
+                    self._reel.add(frame, self._latest)
+            case m.Sounded(sound, on):
+                self.sounded.emit(sound, on)
+            case m.Halted(reason):
+                text = f"Breakpoint: frame {self._next_frame - 1:,} {reason}."
+                self._notices.post("breakpoint", text)
+                self._enter("paused")
+            case m.Unwritten(cause, kept=True):
+                self.keep(False)
+                self._notices.post("disk", f"Recording stopped. {cause}", level="error")
+            case m.Unwritten(cause):
+                self._unwritten(cause)
+            case m.Failed(cause):
+                self._failure = f"The engine stopped the loop. {cause}"
+
+    def _unwritten(self, cause: str) -> None:
+        text = f"This run is no longer backed up on disk, though Save still works. {cause}"
+        self._notices.post("disk", text, level="error")
+
+    def _keep_house(self) -> None:
+        if self._reader.frames > KEPT_FRAMES:
+            self._reader.forget(KEPT_FRAMES)
+        trace = self.runs[0].trace
+        oldest = trace.frame_at(trace.tape.edges[-1] - PICTURE_MILLISECONDS)
+        self._reel.trim(trace.tape.first_frame + oldest)
+        if self._recording:
+            self._pruning.follow(lambda _: recordings.prune(), lambda _: None)
+
+    def _enter(self, state: State) -> None:
+        self.state, self.growing = state, state == "running"
+        self.changed.emit()
+        self.state_changed.emit()
+
+    def _ended(self, cause: str) -> None:
+        for each in self._timers:
+            each.stop()
+        self._poll()
+        if self._recording and self._lock:
+            if self._failure or not cause:
+                with suppress(OSError):
+                    self._recording.settle()
+            self._lock.unlock()
+        self._enter("stopped")
+        if self._failure or cause:
+            self.failed.emit(self._failure or f"The loop process ended: {cause}.")

@@ -1,0 +1,47 @@
+"""Things that the window has to say, without stopping the user to say them."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+
+class Notice(NamedTuple):
+    text: str
+    level: Literal["info", "error"]
+    actions: Mapping[str, Callable[[], object]]
+    dismissed: Callable[[], object] | None
+
+
+class Notices(QObject):
+    """One notice for each topic, so that a later one replaces an earlier."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.shown: dict[str, Notice] = {}
+
+    def post(
+        self,
+        topic: str,
+        text: str,
+        actions: Mapping[str, Callable[[], object]] | None = None,
+        *,
+        level: Literal["info", "error"] = "info",
+        dismissed: Callable[[], object] | None = None,
+    ) -> None:
+        self.shown[topic] = Notice(text, level, actions or {}, dismissed)
+        self.changed.emit()
+
+    def refuse(self, error: Exception) -> None:
+        self.post("error", str(error), level="error")
+
+    def withdraw(self, *topics: str) -> None:
+        if [self.shown.pop(topic) for topic in topics if topic in self.shown]:
+            self.changed.emit()
+
+    def dismiss(self, topic: str) -> None:
+        if (notice := self.shown.get(topic)) and notice.dismissed:
+            notice.dismissed()
+        self.withdraw(topic)

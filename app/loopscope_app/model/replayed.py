@@ -1,0 +1,83 @@
+"""A tape or a simulated device, played again whenever a setting changes."""
+
+from functools import partial
+
+from loopscope import Tape, Trace, play
+from loopscope.tapes.reader import Progress
+from loopscope_app.model.jobs import Job
+from loopscope_app.model.notices import Notices
+from loopscope_app.model.setup import Setup
+from loopscope_app.model.source import Run, Source
+from loopscope_app.scenes._show import Picture, film
+
+
+class ReplayedSource(Source):
+    def __init__(self, tape: Tape | None, notices: Notices, file: str = "") -> None:
+        """With no tape, the frames come from the setup's device."""
+        super().__init__(tape.name if tape else "", notices)
+        self.tape = tape
+        self.file = file
+        if tape:
+            self.description = tape.description
+            self.markers = [type(m)(m.frame + tape.first_frame, m.text) for m in tape.markers]
+        self._recorded: tuple[Tape, Trace] | None = None
+        self._films: list[list[Picture]] = []
+        self._replays, self._filming = Job(notices.refuse), Job(notices.refuse)
+
+    @property
+    def busy(self) -> bool:
+        return self._replays.busy or self._filming.busy
+
+    def apply(self, setup: Setup) -> None:
+        self._setup = setup
+        if self.tape is None and not self.unsaved:
+            self.title = f"Simulated {setup.device.name.replace('custom', 'device')}"
+        self._replays.follow(partial(self._replay, setup, self.tape), partial(self._show, setup))
+
+    def picture(self, run: int, frame: int | None) -> Picture | None:
+        reel = self._films[run] if run < len(self._films) else []
+        return reel[frame or 0] if (frame or 0) < len(reel) else None
+
+    def close(self) -> None:
+        self._replays.cancel()
+        self._filming.cancel()
+        super().close()
+
+    def _replay(
+        self, setup: Setup, tape: Tape | None, progress: Progress
+    ) -> tuple[tuple[Run, ...], Trace | None]:
+        main = setup.run(tape) if setup.what_if or tape is None else self._as_recorded(tape)
+        label = main.tape.name if any(rival.tape for rival in setup.rivals) else setup.label
+        runs = [Run(label or str(main.loop or "as recorded"), _warmed(main))]
+        for rival in setup.rivals:
+            progress(len(runs) / (len(setup.rivals) + 1))
+            runs.append(Run(rival.label, _warmed(setup.run_rival(rival, tape))))
+        haunted = tape is not None and setup.what_if and not setup.rivals
+        return tuple(runs), self._as_recorded(tape) if tape and haunted else None
+
+    def _as_recorded(self, tape: Tape) -> Trace:
+        if self._recorded is None or self._recorded[0] is not tape:
+            self._recorded = tape, _warmed(play(tape))
+        return self._recorded[1]
+
+    def _show(self, setup: Setup, shown: tuple[tuple[Run, ...], Trace | None]) -> None:
+        self.runs, self.ghost = runs, _ = shown
+        self._filming.cancel()
+        if setup.filmed:
+            self._filming.start(
+                lambda progress: [film(setup.staging.build(), run.trace, progress) for run in runs],
+                self._screen,
+            )
+        else:
+            self._films = []
+        self.changed.emit()
+
+    def _screen(self, films: list[list[Picture]]) -> None:
+        self._films = films
+        self.restaged.emit()
+
+
+def _warmed(trace: Trace) -> Trace:
+    """Work out here, off the GUI thread, the columns that the plots will ask for."""
+    _ = trace.speed, trace.animation_error, trace.lost
+    return trace

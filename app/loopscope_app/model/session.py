@@ -1,0 +1,237 @@
+"""Joins the source, the setup and the view, and holds what the panels draw."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from loopscope import Device, Loop, Tape, Trace
+from loopscope.analysis.breakpoints import Breakpoints
+from loopscope.charts.scale import Span
+from loopscope.replay import excerpt
+from loopscope_app.model.live import LiveSource
+from loopscope_app.model.notices import Notices
+from loopscope_app.model.replayed import ReplayedSource
+from loopscope_app.model.setup import MOST_RIVALS, Rival, Setup
+from loopscope_app.model.source import Run, Source
+from loopscope_app.model.view import View
+
+GESTURE_SECONDS = 0.8  # changes to one setting that come this fast are one step of undo
+RUN_UP = 1000.0  # speed and animation error need the frames before those in view
+
+
+class Session(QObject):
+    opened = Signal()
+    """There is another source."""
+    adjusted = Signal()
+    """There is another setup."""
+    updated = Signal()
+    """There are other runs."""
+    restaged = Signal()
+    live_changed = Signal()
+    sounded = Signal(object, bool)
+
+    def __init__(self, device: Device, engine: str = "") -> None:
+        super().__init__()
+        self.notices = Notices(self)
+        self.view = View(self)
+        self.engine = engine
+        self.breakpoints = Breakpoints()
+        self.source: Source = Source("", self.notices)
+        self.setup = self._live_setup = Setup(Loop.of(), device)
+        self.runs: tuple[Run, ...] = self.source.runs
+        """What the plots show: only the newest frames while the view is live."""
+        self.whole: Trace = self.runs[0].trace
+        self.ghost: Trace | None = None
+        self.may_leave: Callable[[], bool] = lambda: True
+        """Asked before a source is replaced."""
+        self._undo: deque[Setup] = deque(maxlen=500)
+        self._redo: deque[Setup] = deque()
+        self._gesture: tuple[object, float] = (None, 0.0)
+        self._cropped = False
+        self.view.moved.connect(self._on_view_moved)
+
+    @property
+    def trace(self) -> Trace:
+        return self.runs[0].trace
+
+    @property
+    def loop(self) -> Loop:
+        """The loop that the controls show."""
+        tape = self.source.tape if isinstance(self.source, ReplayedSource) else None
+        return self.setup.loop or (tape and tape.loop) or Loop.of()
+
+    @property
+    def live(self) -> LiveSource | None:
+        return self.source if isinstance(self.source, LiveSource) else None
+
+    @property
+    def on_tape(self) -> bool:
+        """Whether the frames are recorded ones, and not a device's."""
+        return isinstance(self.source, ReplayedSource) and self.source.tape is not None
+
+    @property
+    def frame(self) -> int | None:
+        """The row of `trace` that values are read at."""
+        moment = self.view.moment
+        return None if moment is None or not len(self.trace) else self.trace.frame_at(moment)
+
+    # Sources
+
+    def go_live(self, setup: Setup | None = None) -> None:
+        if not self.may_leave():
+            return
+        source = LiveSource(self.engine, self.notices)
+        source.breakpoints = self.breakpoints
+        source.state_changed.connect(self.live_changed)
+        source.sounded.connect(self.sounded)
+        source.failed.connect(self._on_failure)
+        self.open(source, setup or (self.setup if self.live else self._live_setup))
+
+    def show_tape(self, tape: Tape, file: str = "", **setup: Any) -> None:
+        if self.may_leave():
+            self.open(ReplayedSource(tape, self.notices, file), self._fresh(**setup))
+
+    def simulate(self, device: Device) -> None:
+        rivals = tuple(rival for rival in self.setup.rivals if rival.tape is None)
+        kept = {"loop": self.loop, "rivals": rivals, "filmed": self.setup.filmed}
+        if self.may_leave():
+            self.open(ReplayedSource(None, self.notices), self._fresh(device=device, **kept))
+
+    def study_recording(self) -> None:
+        """Turn the live run into a tape, which the sliders then replay."""
+        if live := self.live:
+            live.stop()
+            tape = live.annotated(live.runs[0].trace).tape
+            self.open(ReplayedSource(excerpt(tape, 0, len(tape)), self.notices), self._fresh())
+            self.source.unsaved = live.unsaved
+
+    def open(self, source: Source, setup: Setup) -> None:
+        if self.live:
+            self._live_setup = self.setup
+        self.close()
+        self.source, self.setup = source, setup
+        self._undo.clear()
+        self._redo.clear()
+        self.notices.withdraw("error", "breakpoint", "failure", "question")
+        self.view.reset(growing=source.growing)
+        source.changed.connect(self._on_source_changed)
+        source.restaged.connect(self.restaged)
+        source.apply(setup)
+        self._take_runs()
+        self.announce()
+
+    def announce(self) -> None:
+        for signal in (self.opened, self.adjusted, self.live_changed, self.updated):
+            signal.emit()
+
+    def close(self) -> None:
+        self.source.close()
+        self.source.blockSignals(True)
+
+    # Settings
+
+    def set(self, changes: Mapping[str, object]) -> None:
+        """Change settings of the loop, the device or the scene."""
+        self.adjust(self.setup.changed(changes, self.loop), gesture=tuple(changes))
+
+    def revise(self, **fields: Any) -> None:
+        """Replace whole parts of the setup."""
+        self.adjust(replace(self.setup, **fields))
+
+    def adjust(self, setup: Setup, gesture: object = None) -> None:
+        if setup != self.setup:
+            last, when = self._gesture
+            if gesture is None or gesture != last or time.monotonic() > when + GESTURE_SECONDS:
+                self._undo.append(self.setup)
+            self._redo.clear()
+            self._apply(setup, gesture)
+
+    def compare(self, rival: Rival) -> None:
+        self.study_recording()
+        if len(self.setup.rivals) < MOST_RIVALS:
+            self.revise(rivals=(*self.setup.rivals, rival))
+        else:
+            self.notices.post("error", "Up to four runs can be compared: remove one first.")
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    def undo(self) -> None:
+        self._travel(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._travel(self._redo, self._undo)
+
+    def set_breakpoints(self, breakpoints: Breakpoints) -> None:
+        self.breakpoints = breakpoints
+        if self.live:
+            self.live.breakpoints = breakpoints
+            self.live.apply(self.setup)
+
+    # Stretches of the run
+
+    def recent(self, milliseconds: float) -> Trace:
+        """The end of the main run, however far the view is from it."""
+        return _tail(self.source.runs[0].trace, milliseconds)
+
+    def selected_rows(self) -> tuple[int, int]:
+        if not (selection := self.view.selection) or not len(self.whole):
+            return 0, len(self.whole)
+        first, last = map(self.whole.frame_at, (selection.start + 1e-6, selection.stop))
+        return first, last + 1
+
+    def _fresh(self, **fields: Any) -> Setup:
+        setup = Setup(device=self.setup.device, staging=self.setup.staging)
+        return replace(setup, **fields)
+
+    def _travel(self, origin: deque[Setup], destination: deque[Setup]) -> None:
+        if origin:
+            destination.append(self.setup)
+            self._apply(origin.pop(), None)
+
+    def _apply(self, setup: Setup, gesture: object) -> None:
+        self.setup, self._gesture = setup, (gesture, time.monotonic())
+        self.source.apply(setup)
+        self.adjusted.emit()
+
+    def _on_failure(self, message: str) -> None:
+        self.notices.post("failure", message, {"Restart": self.go_live}, level="error")
+
+    def _on_source_changed(self) -> None:
+        # A live run that the user is studying holds still, while the loop goes on.
+        if self.view.following or not (self.live and self.live.growing):
+            self._take_runs()
+        self.updated.emit()
+
+    def _on_view_moved(self) -> None:
+        if self.view.live or self._cropped:
+            self._take_runs()
+            self.updated.emit()
+
+    def _take_runs(self) -> None:
+        source, view = self.source, self.view
+        self.runs, self.ghost, self.whole = source.runs, source.ghost, source.runs[0].trace
+        start = self.whole.tape.start_time
+        stop = max(run.trace.tape.start_time + run.trace.tape.duration for run in self.runs)
+        view.cover(Span(start, stop), growing=source.growing)
+        self._cropped = view.live
+        if view.live:
+            length = view.span.length + RUN_UP
+            self.runs = tuple(Run(label, _tail(trace, length)) for label, trace in self.runs)
+            self.ghost = self.ghost and _tail(self.ghost, length)
+
+
+def _tail(trace: Trace, milliseconds: float) -> Trace:
+    back = np.cumsum(trace.raw_delta[: -int(2 * milliseconds) - 2 : -1])
+    frames = min(int(np.searchsorted(back, milliseconds)) + 1, len(trace))
+    return trace.slice(len(trace) - frames, len(trace))

@@ -1,0 +1,176 @@
+"""Run, pause, step and stop: of the loop at the live edge, and otherwise of the cursor."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from loopscope.analysis.anomalies import anomalies
+from loopscope.charts.scale import Span
+from loopscope.sources import wall_clock
+from loopscope.tapes.columns import Ints
+from loopscope_app.model.jobs import Job
+from loopscope_app.model.session import Session
+from loopscope_app.timers import timer
+
+RATES = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+FRAMES_IN_SIGHT = 240
+
+
+class Transport(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.rate = 1.0
+        self.repeating = False
+        self._session, self._view = session, session.view
+        self._timer = timer(self, self._advance, 16)
+        self._last_tick = 0.0
+        self._searching = Job(session.notices.refuse)
+        self._anomalies: tuple[object, Ints] | None = None
+        session.opened.connect(self._on_opened)
+        session.live_changed.connect(self.changed)
+        session.updated.connect(self._hold_newest_frame)
+
+    @property
+    def playing_back(self) -> bool:
+        return self._timer.isActive()
+
+    @property
+    def moving(self) -> bool:
+        return self.playing_back or self._view.live or self._loop_runs
+
+    @property
+    def _loop_runs(self) -> bool:
+        return bool(self._session.live and self._session.live.state == "running")
+
+    @property
+    def _at_end(self) -> bool:
+        trace, cursor = self._session.whole, self._view.cursor
+        return cursor is None or trace.frame_at(cursor) >= len(trace) - 1
+
+    def toggle(self) -> None:
+        if self.moving:
+            self.pause()
+        elif (self._session.live or self._view.growing) and self._at_end:
+            self.back_to_live()
+        else:
+            self.play()
+
+    def play(self) -> None:
+        self._session.notices.withdraw("breakpoint")
+        if self._at_end:
+            self._view.point(self._view.bounds.start)
+        self._last_tick = wall_clock()
+        self._timer.start()
+        self.changed.emit()
+
+    def pause(self) -> None:
+        self._timer.stop()
+        if self._session.live and self._loop_runs:
+            self._session.live.act("pause")
+        elif self._view.live:
+            self._view.point(self._view.bounds.stop)
+        self.changed.emit()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if self._session.live:
+            self._session.live.stop()
+        self._view.point(None)
+        self.changed.emit()
+
+    def back_to_live(self) -> None:
+        self._timer.stop()
+        live = self._session.live
+        if (live and live.state == "stopped") or not (live or self._view.growing):
+            self._session.go_live()
+            return
+        self._view.follow()
+        if live:
+            live.act("resume")
+        self.changed.emit()
+
+    def step(self, frames: int) -> None:
+        was_running, live = self._view.live, self._session.live
+        self.pause()
+        if live and frames > 0 and self._at_end:
+            self._view.following = True
+            if not was_running:
+                live.act("step")
+        elif len(trace := self._session.whole):
+            cursor = self._view.cursor
+            here = (len(trace) if live else -1) if cursor is None else trace.frame_at(cursor)
+            self.go_to(min(max(here + frames, 0), len(trace) - 1))
+
+    def go_to(self, frame: int) -> None:
+        edges = self._session.whole.tape.edges
+        self._view.following = self._view.live
+        self._view.point(float(edges[frame] + edges[frame + 1]) / 2)
+
+    def set_rate(self, rate: float) -> None:
+        self.rate = rate
+        self.changed.emit()
+
+    def to_anomaly(self, direction: int) -> None:
+        self.pause()
+        trace = self._session.whole
+
+        def go(found: Ints) -> None:
+            self._anomalies = trace, found
+            if trace.tape.first_frame == self._session.whole.tape.first_frame:
+                self._go_to_next(found[found < len(self._session.whole)], direction)
+
+        if self._anomalies and self._anomalies[0] is trace:
+            go(self._anomalies[1])
+        else:
+            self._searching.start(lambda _: anomalies(trace), go)
+
+    def _go_to_next(self, frames: Ints, direction: int) -> None:
+        view, trace = self._view, self._session.whole
+        if view.cursor is not None:
+            frames = frames[(frames - trace.frame_at(view.cursor)) * direction > 0]
+        if not len(frames):
+            side = "later" if direction > 0 else "earlier"
+            self._session.notices.post("anomaly", f"There is no {side} anomaly.")
+            return
+        self._session.notices.withdraw("anomaly")
+        frame = int(frames[0 if direction > 0 else -1])
+        edges, half = trace.tape.edges, FRAMES_IN_SIGHT // 2
+        near = Span(float(edges[max(frame - half, 0)]), float(edges[min(frame + half, len(trace))]))
+        if view.span.length > 3 * near.length:
+            view.show(near)
+        self.go_to(frame)
+
+    def _on_opened(self) -> None:
+        self._timer.stop()
+        self._searching.cancel()
+        self._anomalies = None
+        self._session.notices.withdraw("anomaly")
+
+    def _hold_newest_frame(self) -> None:
+        live, view = self._session.live, self._view
+        if live and live.state == "paused" and view.following:
+            view.point(view.bounds.stop)
+
+    def _advance(self) -> None:
+        view, trace, now = self._view, self._session.whole, wall_clock()
+        cursor = view.bounds.start if view.cursor is None else view.cursor
+        target, self._last_tick = cursor + (now - self._last_tick) * self.rate, now
+        if not len(trace) and self._session.source.busy:
+            return
+        first, stop = trace.frame_at(cursor) + 1, trace.frame_at(target) + 1
+        part = trace.raw_delta[first:stop], trace.results.rows(first, stop)
+        hits = self._session.breakpoints.hits(*part).items()
+        if found := [(int(np.argmax(hit)), reason) for reason, hit in hits if hit.any()]:
+            row, reason = min(found)
+            self.pause()
+            self.go_to(first + row)
+            number = trace.tape.first_frame + first + row
+            self._session.notices.post("breakpoint", f"Breakpoint: frame {number:,} {reason}.")
+        elif target < view.bounds.stop:
+            view.point(target)
+        elif self.repeating:
+            view.point(view.bounds.start)
+        else:
+            self.pause()
+            view.point(view.bounds.stop)

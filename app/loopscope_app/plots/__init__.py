@@ -1,0 +1,1 @@
+"""The plots on their one time axis, and the overview strip."""

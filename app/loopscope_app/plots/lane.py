@@ -1,0 +1,228 @@
+"""One plot: its heading, its axis, and the strokes for the runs in view."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
+
+from loopscope import Loop, Trace
+from loopscope.charts.envelope import Curve, Groups
+from loopscope.charts.lanes import Lane, Series
+from loopscope.tapes.columns import Floats
+from loopscope_app import theme
+from loopscope_app.plots import strokes
+from loopscope_app.plots.strokes import Layer, Stroke, hairline
+
+Label = tuple[str, str]
+"""A text and its colour."""
+
+
+class Plotted:
+    """A run in view. It remembers its curves, which remember their extremes."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.groups: Groups
+        self.x: Floats
+        self._curves: dict[Series, Curve] = {}
+
+    def extremes(self, series: Series) -> tuple[Floats, Floats]:
+        if series not in self._curves:
+            self._curves[series] = Curve((series.drawn or series.of)(self.trace))
+        return self._curves[series].extremes(self.groups)
+
+
+class _Shape(NamedTuple):
+    x: Floats
+    low: Floats
+    high: Floats
+    style: str
+    colour: str
+    row: tuple[int, int] = (0, 1)
+    """Which of how many rows bars stand in."""
+
+
+def new_axis(side: str, scene: QGraphicsScene) -> pg.AxisItem:
+    axis = pg.AxisItem(side, maxTickLength=0)
+    axis.setStyle(autoExpandTextSpace=False, hideOverlappingLabels=False, tickTextOffset=4)
+    axis.setPen(pg.mkPen(None))
+    axis.setTickPen(pg.mkPen(0, 0, 0, 0))
+    axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+    scene.addItem(axis)
+    return axis
+
+
+def style_axis(axis: pg.AxisItem) -> None:
+    axis.setTextPen(theme.now.colour("muted"))
+    axis.setTickFont(theme.font(0.85))
+
+
+class LanePlot:
+    def __init__(self, lane: Lane, scene: QGraphicsScene) -> None:
+        self.lane = lane
+        self.area = QRectF()
+        self.top = 0.0
+        self.strokes: list[Stroke] = []
+        self._guides: dict[str, float] = {}
+        self._rows = 1
+        self._labels: list[Label] = []
+        self._axis = new_axis("left", scene)
+        self._heading = Layer(self._draw_heading, cached=True)
+        scene.addItem(self._heading)
+
+    def place(self, area: QRectF | None) -> None:
+        """Take up an area, with the heading above it and the axis to its left; None hides."""
+        self._axis.setVisible(area is not None)
+        self._heading.setVisible(area is not None)
+        if area is not None:
+            self.area, self.top = area, 0.0
+            style_axis(self._axis)
+            self._axis.setWidth(area.left())
+            self._axis.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
+            self._heading.setRect(
+                area.left(), area.top() - theme.em(1.4), area.width(), theme.em(1.4)
+            )
+            self._heading.update()
+
+    def plot(self, runs: Sequence[Plotted], ghost: Plotted | None, loop: Loop | None) -> bool:
+        """Make the strokes. Returns whether the backdrop must be drawn again."""
+        shapes = self._compared(runs) if len(runs) > 1 else self._alone(runs[0], ghost)
+        shapes = [shape for shape in shapes if len(shape.high)]
+        reach = [
+            np.maximum(-s.low, s.high) if self.lane.signed else s.high
+            for s in shapes
+            if s.style != "marks"
+        ]
+        rows = max((shape.row[1] for shape in shapes), default=1)
+        guides = self.lane.guides(loop) if loop and rows == 1 else {}
+        top = self.lane.top(reach, guides, self.top)
+        rescaled = (top, guides, rows) != (self.top, self._guides, self._rows)
+        if rescaled:
+            self.top, self._guides, self._rows = top, guides, rows
+            self._scale_axis()
+        self.strokes = [stroke for shape in shapes for stroke in self._stroke(shape)]
+        if reach and max(peaks := [each.max() for each in reach]) > top:
+            index = int(np.argmax(peaks))
+            x = [s for s in shapes if s.style != "marks"][index].x[reach[index].argmax() + 1]
+            self.strokes.append(partial(self._draw_peak, float(x), float(peaks[index])))
+        return rescaled
+
+    def read_out(self, traces: Sequence[Trace], moment: float | None, ghost: bool) -> None:
+        def value(series: Series, trace: Trace) -> str:
+            edges = trace.tape.edges
+            if moment is None or not len(trace) or not edges[0] <= moment <= edges[-1] + 1e-3:
+                return ""
+            return " " + series.format.format(series.of(trace)[trace.frame_at(moment)])
+
+        if len(traces) > 1:
+            key, runs = self.lane.series[-1], zip("ABCD", traces, theme.now.runs, strict=False)
+            labels = [(letter + value(key, trace), colour) for letter, trace, colour in runs]
+        else:
+            labels = [(s.label + value(s, traces[0]), s.quantity) for s in self.lane.series[::-1]]
+            labels += [("as recorded", "scenery")] * ghost
+        if labels != self._labels:
+            self._labels = labels
+            self._heading.update()
+
+    def draw_backdrop(self, painter: QPainter) -> None:
+        area, colours = self.area, theme.now
+        painter.fillRect(area, colours.colour("plot"))
+        painter.setPen(hairline(colours.faded("line", 0.6)))
+        for part in range(1, max(self._rows, 2)):
+            y = area.top() + area.height() * part // max(self._rows, 2)
+            painter.drawLine(QLineF(area.left(), y, area.right(), y))
+        painter.setFont(theme.font(0.8))
+        for label, value in self._guides.items():
+            if value < self.top:
+                y = float(self._y(np.array(value)))
+                painter.setPen(hairline(colours.faded("muted", 0.75), dashed=True))
+                painter.drawLine(QLineF(area.left(), y, area.right(), y))
+                above = y - area.top() > theme.em(0.9)
+                painter.setPen(colours.colour("muted"))
+                painter.drawText(
+                    QPointF(area.left() + 4, y - 2 if above else y + theme.em(0.9)), label
+                )
+
+    def _alone(self, run: Plotted, ghost: Plotted | None) -> list[_Shape]:
+        shapes = [_Shape(run.x, *run.extremes(s), s.style, s.quantity) for s in self.lane.series]
+        if ghost:
+            key = self.lane.series[-1]
+            shapes.insert(0, _Shape(ghost.x, *ghost.extremes(key), key.style, "scenery"))
+        return shapes
+
+    def _compared(self, runs: Sequence[Plotted]) -> list[_Shape]:
+        key = self.lane.series[-1]
+        shapes = [
+            _Shape(run.x, *run.extremes(key), key.style, colour)
+            for run, colour in zip(runs, theme.now.runs, strict=False)
+        ]
+        if key.style == "bars":
+            return [shape._replace(row=(row, len(runs))) for row, shape in enumerate(shapes)]
+        # The widest band goes at the back, where it hides no other.
+        return sorted(shapes[::-1], key=lambda s: -round(float(np.abs(np.diff(s.high)).sum()), 1))
+
+    def _y(self, values: Floats) -> Floats:
+        bottom = -self.top * self.lane.signed
+        pixels = (self.area.height() - 1) / (self.top - bottom)
+        y: Floats = np.rint((self.top - values.clip(bottom, self.top)) * pixels) + self.area.top()
+        return y
+
+    def _stroke(self, shape: _Shape) -> list[Stroke]:
+        x, low, high, style, name, (row, rows) = shape
+        colour, height = theme.now.colour(name), self.area.height() / rows
+        if style in ("line", "dashes"):
+            return [strokes.line(x, self._y(low), self._y(high), colour, dashed=style == "dashes")]
+        if not high.any():
+            return []
+        base = self.area.top() + height * (row + 1)
+        if style == "marks":
+            return [strokes.bars(x, np.where(high > 1e-6, 6.0, 0), base, colour, apart=False)]
+        scale = (height - (rows > 1)) / self.top
+        tall = np.minimum(high, self.top) * scale
+        if name == "deferred" or np.array_equal(low, high):
+            return [strokes.bars(x, tall, base, colour)]
+        # Where a column holds several frames, its solid part is what all of them reached.
+        return [
+            strokes.bars(x, tall, base, theme.now.faded(name, 0.55)),
+            strokes.bars(x, np.minimum(low, self.top) * scale, base, colour),
+        ]
+
+    def _scale_axis(self) -> None:
+        bottom = -self.top * self.lane.signed
+        values = [bottom, (bottom + self.top) / 2, self.top]
+        if self._rows > 1:
+            values = [self.top]
+        elif self.area.height() < theme.em(2.6):
+            del values[1]
+        self._axis.setRange(bottom, self.top)
+        self._axis.setTicks([[(value, f"{value + 0:g}".replace("-", "−")) for value in values]])
+
+    def _draw_heading(self, painter: QPainter) -> None:
+        box, lane = self._heading.rect(), self.lane
+        x = box.left()
+        title = [(lane.title, lane.series[-1].quantity), (f"{lane.unit}  ", "muted")]
+        for index, (text, colour) in enumerate([*title, *self._labels]):
+            painter.setFont(font := theme.font(0.92, bold=index == 0))
+            if index > 1:
+                painter.fillRect(QRectF(x, box.center().y() - 1, 9, 3), theme.now.colour(colour))
+                x += 13
+            painter.setPen(theme.now.colour(colour if index < 2 else "text"))
+            painter.drawText(
+                box.adjusted(x - box.left(), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text
+            )
+            x += QFontMetricsF(font).horizontalAdvance(text) + theme.em(0.9 if index > 1 else 0.5)
+
+    def _draw_peak(self, x: float, value: float, painter: QPainter) -> None:
+        text = f"↑ {value:,.0f}"
+        painter.setFont(theme.font(0.85))
+        width = painter.fontMetrics().horizontalAdvance(text) + 4
+        left = x + 3 if x + width + 3 < self.area.right() else x - width - 3
+        box = QRectF(left, self.area.top(), width, theme.em(1.1))
+        painter.fillRect(box, theme.now.colour("plot"))
+        painter.setPen(theme.now.colour("text"))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,81 @@
+"""Arrays of pixels, made ready to be drawn in one call each.
+
+Lines are one device pixel wide and not antialiased, the only kind that Qt draws quickly. A thicker
+one is the same line drawn again a pixel lower.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
+
+from loopscope.charts.envelope import outline, plateaus
+from loopscope.tapes.columns import Floats
+from loopscope_app import theme
+
+Stroke = Callable[[QPainter], None]
+ROOMY = 4  # pixels a frame, from which bars stand apart
+
+
+class Layer(QGraphicsRectItem):
+    """Draws by a function. A cached layer is drawn again only after `update`."""
+
+    def __init__(self, draw: Stroke, *, cached: bool = False) -> None:
+        super().__init__()
+        self._draw = draw
+        self.setPen(Qt.PenStyle.NoPen)
+        if cached:
+            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def paint(self, painter: QPainter, option: object, widget: object = None) -> None:
+        self._draw(painter)
+
+
+def hairline(colour: QColor, *, dashed: bool = False) -> QPen:
+    pen = QPen(colour, 0)
+    if dashed:
+        pen.setDashPattern([4, 4])
+    return pen
+
+
+def line(x: Floats, low: Floats, high: Floats, colour: QColor, *, dashed: bool = False) -> Stroke:
+    points = outline(x, low, high)
+    polygon = pg.functions.create_qpolygonf(len(points))
+    pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
+    pen = hairline(colour, dashed=dashed)
+    # A line through every column is a solid band already.
+    sparse = not dashed and (len(points) < x[-1] - x[0] or len(points) < 100)
+
+    def draw(painter: QPainter) -> None:
+        painter.setPen(pen)
+        painter.drawPolyline(polygon)
+        pixel = 1 / painter.device().devicePixelRatioF()
+        for offset in range(1, round((1 + theme.now.presenting) / pixel) if sparse else 1):
+            painter.drawPolyline(polygon.translated(offset * pixel, offset * pixel))
+
+    return draw
+
+
+def bars(x: Floats, height: Floats, base: float, colour: QColor, *, apart: bool = True) -> Stroke:
+    if apart and ROOMY * len(height) <= x[-1] - x[0]:
+        some = height > 0
+        left, right, height = x[:-1][some], x[1:][some] - 1, height[some]
+    else:
+        left, right, height = plateaus(x, height)
+    rects = pg.Qt.internals.PrimitiveArray(QRectF, 4)
+    rects.resize(len(left))
+    fields = rects.ndarray()
+    fields[:, 0], fields[:, 2] = left, np.maximum(right - left, 1)
+    fields[:, 3] = np.maximum(height, 1)
+    fields[:, 1] = base - fields[:, 3]
+
+    def draw(painter: QPainter) -> None:
+        if len(rects):
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+            painter.drawRects(*rects.drawargs())
+
+    return draw

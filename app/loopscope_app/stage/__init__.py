@@ -1,0 +1,1 @@
+"""What the player would see and hear."""

@@ -1,0 +1,160 @@
+"""Every colour and font of the window."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette, QPixmapCache
+from PySide6.QtWidgets import QApplication
+
+from loopscope.charts import colours
+
+PRESENTING_SCALE = 1.3
+
+
+@dataclass(frozen=True)
+class Theme:
+    quantities: dict[str, str]
+    runs: tuple[str, ...]
+    """One colour for each run in a comparison."""
+    window: str
+    plot: str
+    card: str
+    line: str
+    scenery: str
+    muted: str
+    text: str
+    accent: str
+    presenting: bool = False
+
+    def colour(self, name: str, opacity: float = 1.0) -> QColor:
+        """A quantity, a part of the window, or a colour spelt out."""
+        colour = QColor(self.quantities.get(name) or getattr(self, name, name))
+        colour.setAlphaF(opacity)
+        return colour
+
+    def faded(self, name: str, strength: float, under: str = "plot") -> QColor:
+        """An opaque tint, which draws much faster than a translucent one."""
+        over, back = self.colour(name), self.colour(under)
+        channels = [(c.red(), c.green(), c.blue()) for c in (over, back)]
+        return QColor(*(round(b + (a - b) * strength) for a, b in zip(*channels, strict=True)))
+
+
+DARK = Theme(
+    colours.ON_DARK,
+    ("#56b4e9", "#e69f00", "#e08fc0", "#22b88f"),
+    *("#1b1f27", "#12151b", "#262b36", "#333a48", "#4a5366", "#98a2b3", "#e6e9ef", "#56b4e9"),
+)
+LIGHT = Theme(
+    colours.ON_LIGHT,
+    ("#0072b2", "#b87400", "#a84584", "#00835f"),
+    *("#eff1f5", "#ffffff", "#fbfcfd", "#d3d8e0", "#b4bcc9", "#5b6474", "#1a1f29", "#0072b2"),
+)
+_CONTRAST: dict[bool, dict[str, Any]] = {
+    True: {"window": "#0c0e12", "plot": "#000000", "text": "#ffffff", "muted": "#d5dae3"},
+    False: {"window": "#f7f8fa", "line": "#9aa3b2", "text": "#000000", "muted": "#262c36"},
+}
+SEVERITY = {"info": "used", "warning": "buffer", "error": "lost"}
+
+
+class _Changes(QObject):
+    changed = Signal()
+
+
+now = DARK
+changes = cache(_Changes)
+
+
+@cache
+def _system_points() -> float:
+    return max(QApplication.font().pointSizeF(), 9)
+
+
+def font(scale: float = 1.0, *, bold: bool = False, fixed: bool = False) -> QFont:
+    result = QApplication.font()
+    if fixed:
+        result.setFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
+        result.setStyleHint(QFont.StyleHint.Monospace)
+    result.setPointSizeF(_system_points() * scale * (PRESENTING_SCALE if now.presenting else 1))
+    result.setBold(bold)
+    return result
+
+
+def em(count: float) -> int:
+    """A length that grows with the type."""
+    return round(count * _system_points() * 4 / 3 * (PRESENTING_SCALE if now.presenting else 1))
+
+
+def apply(*, dark: bool, presenting: bool = False) -> None:
+    global now
+    now = DARK if dark else LIGHT
+    if presenting:
+        now = replace(now, presenting=True, **_CONTRAST[dark])
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    QPixmapCache.setCacheLimit(128 * 1024)  # or the cached axes do not fit at 2× scale
+    app.setPalette(_palette())
+    app.setFont(font())
+    app.setStyleSheet(_style_sheet())
+    changes().changed.emit()
+
+
+def _palette() -> QPalette:
+    role, palette = QPalette.ColorRole, QPalette(now.colour("card"), now.colour("window"))
+    for name, roles in {
+        "plot": (role.Base, role.HighlightedText),
+        "card": (role.AlternateBase, role.ToolTipBase),
+        "text": (role.Text, role.WindowText, role.ButtonText, role.ToolTipText),
+        "muted": (role.PlaceholderText,),
+        "accent": (role.Highlight, role.Link, role.Accent),
+    }.items():
+        for each in roles:
+            palette.setColor(each, now.colour(name))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, now.faded("muted", 0.6))
+    return palette
+
+
+def _style_sheet() -> str:
+    t, points = now, font().pointSizeF()
+    edges = "".join(
+        f'QFrame[card="{level}"] {{ border-left: 3px solid {t.colour(name).name()} }}'
+        for level, name in (SEVERITY | {"good": "updates"}).items()
+    )
+    return f"""
+    QWidget {{ font-size: {points}pt }}
+    QToolBar, QMenuBar, QStatusBar {{ background: {t.window}; border: 0 }}
+    QToolBar {{ spacing: 3px; padding: 2px 6px; border-bottom: 1px solid {t.line} }}
+    QStatusBar {{ border-top: 1px solid {t.line} }} QStatusBar::item {{ border: 0 }}
+    QToolTip {{ color: {t.text}; background: {t.card}; border: 1px solid {t.line}; padding: 4px }}
+    QSplitter::handle {{ background: {t.line} }}
+    QLabel[role="muted"] {{ color: {t.muted} }}
+    QLabel[role="wrong"] {{ color: {t.quantities["lost"]} }}
+    QLabel[role="title"] {{ font-weight: bold }}
+    QLabel[role="heading"] {{ color: {t.muted}; font-weight: bold; padding-top: 6px }}
+    QLabel[role="large"] {{ font-weight: bold; font-size: {points * 1.3}pt }}
+    QFrame[card] {{ background: {t.card}; border-radius: 4px }} {edges}
+    QLineEdit, QPlainTextEdit {{
+        background: {t.plot}; border: 1px solid {t.line}; border-radius: 3px; padding: 1px 2px }}
+    QPushButton {{
+        background: {t.faded("line", 0.7, "card").name()}; border: 1px solid {t.line};
+        border-radius: 4px; padding: 3px 9px }}
+    QPushButton:hover {{ background: {t.faded("scenery", 0.8, "card").name()} }}
+    QPushButton[primary="true"] {{ background: {t.faded("accent", 0.35, "card").name()} }}
+    QPushButton:disabled {{ background: {t.card} }}
+    QPushButton:focus, QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {t.accent} }}
+    QSlider {{ min-height: 16px }}
+    QSlider::groove {{ height: 4px; background: {t.line}; border-radius: 2px }}
+    QSlider::sub-page {{ background: {t.faded("accent", 0.6).name()}; border-radius: 2px }}
+    QSlider::handle {{ width: 12px; margin: -4px 0; border-radius: 6px; background: {t.muted} }}
+    QSlider::handle:hover, QSlider::handle:focus {{ background: {t.accent} }}
+    QCheckBox::indicator:unchecked {{
+        border: 1px solid {t.scenery}; border-radius: 2px; background: {t.plot} }}
+    QTabWidget::pane {{ border: 0; border-top: 1px solid {t.line} }}
+    QTabBar::tab {{ padding: 6px 8px; color: {t.muted}; border-bottom: 2px solid transparent }}
+    QTabBar::tab:selected {{ color: {t.text}; border-color: {t.accent} }}
+    QTabBar::tab:focus {{ background: {t.card} }}
+    QProgressBar {{ border: 0; background: {t.line}; border-radius: 3px; max-height: 6px }}
+    QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px }}
+    """
