@@ -1,5 +1,10 @@
 """Errors, split by what is at fault. Each message is one line, fit to show to a user."""
 
+import re
+import textwrap
+
+NON_FINITE = re.compile(r"[\[,:]\s*(-?(?:nan|inf|infinity))\s*[,\]}]", re.IGNORECASE)
+
 
 class LoopscopeError(Exception):
     """Bad input of any kind."""
@@ -20,3 +25,13 @@ class AmbiguousFileError(FileError):
         super().__init__(message)
         self.option = option
         self.choices = choices
+
+
+def explain_json(text: str, error: Exception) -> str:
+    """A JSON decoder's complaint, in plainer words where there are some."""
+    message = textwrap.shorten(str(error), 300, placeholder="…")  # it may quote the file
+    if "malformed" in message and (found := NON_FINITE.search(text)):
+        return f"{found[1]} is not a finite number"
+    message = message.replace("Expected `float` >= 0.0 - at", "a time is negative, at")
+    message = message.replace("Number out of range - at", "a number is not finite, at")
+    return message.replace("`$.", "`").replace("Input data was truncated", "it is cut short")

@@ -1,4 +1,4 @@
-"""Frame sources, which call back with a timestamp once a frame, and the clocks that go with them."""
+"""Frame sources, which call back with a timestamp once a frame, and their clocks."""
 
 import time
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""A trace: a column for each quantity and a row for each frame. All that is shown comes from one."""
+"""A trace: a column for each quantity and a row for each frame. Plots are drawn from it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -159,6 +159,13 @@ def test_a_tape_written_by_hand_needs_only_deltas():
     assert trace.simulated.sum() == pytest.approx(66, abs=12)
 
 
+def test_other_languages_spellings_of_numbers_are_understood():
+    header = '{"format":"loopscope-tape","version":1.0,"name":null}\n'
+    tape = read(header + '{"type":"frames","raw_delta":["16.5"],"updates":[2.0],"rendered":[0]}')
+    assert (tape.name, tape.deltas[0], tape.results.updates[0]) == ("", 16.5, 2)
+    assert not tape.results.rendered[0]
+
+
 def test_text_may_arrive_in_any_pieces():
     game, reading = eventful(), TapeReader()
     text = b"".join(game.written).decode()
@@ -211,6 +218,7 @@ def test_forgetting_keeps_a_tape_that_can_be_reproduced():
     [
         ('{"type":"frames","raw_delta":[16,-1]}', "negative"),
         ('{"type":"frames","raw_delta":[16,NaN]}', "NaN is not a finite"),
+        ('{"type":"frames","raw_delta":[1],"shown":["nan"]}', "shown"),
         ('{"type":"frames","raw_delta":[1e999]}', "not finite"),
         ('{"type":"frames","raw_delta":[1e9]}', "86400000"),
         ('{"type":"frames","raw_delta":[16,"a"]}', "raw_delta"),
@@ -324,7 +332,9 @@ def test_a_frame_tapes_options_choose_its_loop(options, loop, tmp_path):
     assert play(load(tmp_path / "a.json")).loop == loop
 
 
-@pytest.mark.parametrize("deltas", ["[16,-2]", "[NaN]", "[Infinity]", "[null]", "16", "[16"])
+@pytest.mark.parametrize(
+    "deltas", ["[16,-2]", "[NaN]", "[Infinity]", '["NaN"]', "[null]", "16", "[16"]
+)
 def test_a_bad_frame_tape_is_refused(deltas, tmp_path):
     (tmp_path / "a.json").write_text(f'{{"deltas":{deltas}}}')
     with pytest.raises(FileError, match="not a valid frame tape"):

@@ -10,7 +10,7 @@ from msgspec import Struct
 import loopscope_resources
 from loopscope import folders
 from loopscope.disk import blame, read_text, write_atomically
-from loopscope.errors import FileError, SettingError
+from loopscope.errors import FileError, SettingError, explain_json
 from loopscope.settings import Setting, declared, find
 
 Vsync = Literal["on", "off", "variable"]
@@ -111,11 +111,9 @@ class Device(Struct, frozen=True, omit_defaults=True):
             name = setting.name if setting else spelling.lower()
             if name not in fields:
                 raise SettingError(f"a device has no {spelling!r:.40}; it has {', '.join(fields)}")
-            if name == "vsync" and isinstance(value, bool):
-                value = "on" if value else "off"
-            fields[name] = (
-                value if setting else str(value).lower() if name == "vsync" else str(value)
-            )
+            if name == "vsync":
+                value = ("off", "on")[value] if isinstance(value, bool) else str(value).lower()
+            fields[name] = value if setting else str(value or "")
         return type(self)(**fields)
 
     @staticmethod
@@ -126,13 +124,12 @@ class Device(Struct, frozen=True, omit_defaults=True):
         with blame(path):
             if not path.is_file():
                 raise SettingError(f"there is no device {name!r:.60}; there are {', '.join(known)}")
+            text = read_text(path, 2**20, "a device")
             try:
-                fields = msgspec.json.decode(
-                    read_text(path, 2**20, "a device"), type=dict[str, Any]
-                )
+                fields = msgspec.json.decode(text, type=dict[str, Any])
                 return Device(name=path.stem).replace(**fields)
             except (msgspec.DecodeError, SettingError) as error:
-                raise FileError(str(error)) from None
+                raise FileError(explain_json(text, error)) from None
 
     def save(self, *, overwrite: bool = False) -> Path:
         """Add this device to the user's own, under its name."""

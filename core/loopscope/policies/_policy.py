@@ -55,4 +55,4 @@ class Policy:
     update_cap: Callable[[Any], int] | None = None
     """The most updates that a frame may run under some settings; 0 or less for no limit."""
     slow_motion: str = ""
-    """A clause on why it runs slow, if that is in the nature of the loop and no setting is to blame."""
+    """A clause on why it runs slow, if that is in its nature and no setting is to blame."""

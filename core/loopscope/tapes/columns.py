@@ -1,6 +1,6 @@
 """The NumPy columns that hold a run's results, a row for each frame."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,13 +43,12 @@ class Results(NamedTuple):
     def zeros(cls, frames: int) -> Self:
         # One block is large enough for huge pages, which fault in several times faster.
         block = np.zeros((len(cls._fields), frames))
-        return cls._make(
-            row.view(DTYPES.get(name, np.float64))[:frames]
-            for name, row in zip(cls._fields, block, strict=True)
-        )
+        rows = zip(cls._fields, block, strict=True)
+        return cls(*(row.view(DTYPES.get(name, np.float64))[:frames] for name, row in rows))
 
     def rows(self, start: int, stop: int) -> Self:
-        return self._make(column[start:stop] for column in self)
+        columns: tuple[NDArray[Any], ...] = self
+        return type(self)(*(column[start:stop] for column in columns))
 
 
 def latest_where(mask: Mask) -> Ints:

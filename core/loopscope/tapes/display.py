@@ -84,5 +84,6 @@ def _fit_blocks(deltas: Floats, divisor: int) -> tuple[Mask, Floats, Floats]:
 
 
 def _mean(values: Floats, where: Mask) -> Floats:
-    total: Floats = (values * where).sum(axis=1, keepdims=True)
-    return total / np.maximum(where.sum(axis=1, keepdims=True), 1)
+    count = np.maximum(where.sum(axis=1, keepdims=True), 1)
+    mean: Floats = (values * where).sum(axis=1, keepdims=True) / count
+    return mean

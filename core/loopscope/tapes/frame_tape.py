@@ -5,25 +5,24 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from loopscope.errors import FileError, SettingError
+from loopscope.errors import FileError, SettingError, explain_json
 from loopscope.loop import Loop
 from loopscope.tapes.lines import Times
-from loopscope.tapes.reader import explain_json
 from loopscope.tapes.tape import Change, Tape
 
 _ACCUMULATOR_OPTIONS = {"fixedFps", "maxFrameDelta", "maxStepsPerFrame", "maxFps", "timeScale"}
 
 
 class FrameTape(msgspec.Struct, kw_only=True):
-    name: str = ""
-    description: str = ""
+    name: str | None = ""
+    description: str | None = ""
     options: dict[str, Any] | None = None
     deltas: Times
 
 
 def read_frame_tape(text: str) -> Tape:
     try:
-        stored = msgspec.json.decode(text, type=FrameTape)
+        stored = msgspec.json.decode(text, type=FrameTape, strict=False)
         options = dict(stored.options or {})
         implied = "accumulator" if _ACCUMULATOR_OPTIONS & options.keys() else "matter"
         loop = Loop.of(str(options.pop("policy", implied)), **options)
@@ -32,7 +31,7 @@ def read_frame_tape(text: str) -> Tape:
     except SettingError as error:
         raise FileError(f"options: {error}") from None
     changes = (Change(0, loop),) if stored.options else ()
-    return Tape(np.array(stored.deltas, float), stored.name, stored.description, changes)
+    return Tape(np.array(stored.deltas), stored.name or "", stored.description or "", changes)
 
 
 def frame_tape_bytes(tape: Tape) -> bytes:

@@ -28,8 +28,8 @@ class Version(Struct):
 
 
 class Header(Version, omit_defaults=True):
-    name: str = ""
-    description: str = ""
+    name: str | None = ""
+    description: str | None = ""
     hz: Annotated[float, Meta(ge=0.1, le=10_000)] | None = None
     source: str = ""
 
@@ -113,9 +113,11 @@ def frames_line(columns: Mapping[str, Sequence[Any]]) -> bytes:
 
 
 def loop_line(loop: Loop, state: State | None = None) -> bytes:
-    fields = state and msgspec.structs.asdict(state)
-    for name, value in (fields or {}).items():
-        if fields and isinstance(value, list):
+    if state is None:
+        return encode(LoopLine(loop.name, loop.values))
+    fields = msgspec.structs.asdict(state)
+    for name, value in fields.items():
+        if isinstance(value, list):
             used = max((index + 1 for index, item in enumerate(value) if item), default=0)
             fields[name] = value[:used]
     return encode(LoopLine(loop.name, loop.values, fields))

@@ -1,8 +1,6 @@
 """Reads .tape text as it comes: a whole file, a file that is still growing, or a pipe."""
 
 import io
-import re
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
@@ -15,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loopscope.disk import open_text
-from loopscope.errors import FileError, LoopscopeError
+from loopscope.errors import NON_FINITE, FileError, LoopscopeError, explain_json
 from loopscope.loop import Loop
 from loopscope.tapes import lines
 from loopscope.tapes.columns import DTYPES, Results
@@ -31,8 +29,8 @@ BLOCK = 2**20
 Progress = Callable[[float], object]
 """Told the fraction done. To cancel the work, raise from it."""
 
-_decoder = msgspec.json.Decoder(Line)
-_NON_FINITE = re.compile(r"[\[,]\s*(-?(?:nan|inf\w*))", re.IGNORECASE)
+# Not strict, because other languages write 1.0 for 1, and 1 for true.
+_decoder = msgspec.json.Decoder(Line, strict=False)
 
 
 class TapeReader:
@@ -43,7 +41,9 @@ class TapeReader:
         self.frames = 0
         self._lines_read = 0
         self._unfinished = io.StringIO()
-        self._columns = {name: np.zeros(0, DTYPES.get(name, float)) for name in lines.COLUMNS}
+        self._columns: dict[str, NDArray[Any]] = {
+            name: np.zeros(0, DTYPES.get(name, float)) for name in lines.COLUMNS
+        }
         self._costs: NDArray[Any] = np.zeros(0)
         self._updates = self._uncosted = 0
         self._seen: set[str] = set()
@@ -66,7 +66,7 @@ class TapeReader:
         try:
             msgspec.json.decode(last, type=msgspec.Raw)
         except msgspec.DecodeError:
-            if self.header and not _NON_FINITE.search(last):
+            if self.header and not NON_FINITE.search(last):
                 return
         self._read(last)
 
@@ -77,8 +77,8 @@ class TapeReader:
         inputs: dict[str, Any] = {n: columns[n] for n in OPTIONAL_INPUTS if n in self._seen}
         tape = Tape(
             columns["raw_delta"],
-            header.name,
-            header.description,
+            header.name or "",
+            header.description or "",
             tuple(self._changes),
             tuple(self._markers),
             hz=header.hz,
@@ -223,8 +223,8 @@ def _with_room(column: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
 
 def _read_header(line: str) -> Header:
     try:
-        _check_version(msgspec.json.decode(line, type=lines.Version))
-        return msgspec.json.decode(line, type=Header)
+        _check_version(msgspec.json.decode(line, type=lines.Version, strict=False))
+        return msgspec.json.decode(line, type=Header, strict=False)
     except msgspec.DecodeError as error:
         raise FileError(f"line 1: not a tape header: {explain_json(line, error)}") from None
 
@@ -238,16 +238,6 @@ def _check_version(header: lines.Version) -> None:
             f"line 1: the tape is version {header.version}, and this Loopscope reads "
             f"version {lines.VERSION}{advice}"
         )
-
-
-def explain_json(text: str, error: Exception) -> str:
-    """A decoder's complaint, in plainer words where there are some."""
-    message = textwrap.shorten(str(error), 300, placeholder="…")  # it may quote the file
-    if "malformed" in message and (found := _NON_FINITE.search(text)):
-        return f"{found[1]} is not a finite number"
-    message = message.replace("Expected `float` >= 0.0 - at", "a time is negative, at")
-    message = message.replace("Number out of range - at", "a number is not finite, at")
-    return message.replace("`$.", "`").replace("Input data was truncated", "it is cut short")
 
 
 def read_tape(*paths: Path, progress: Progress | None = None) -> Tape:

@@ -72,7 +72,8 @@ class Evidence:
         padded = np.pad(deltas, (0, -len(deltas) % NEIGHBOURS), "reflect")
         medians = np.sort(padded.reshape(-1, NEIGHBOURS), axis=1)[:, NEIGHBOURS // 2]
         wide = np.pad(medians, 1, "edge")
-        return np.maximum.reduce([wide[:-2], medians, wide[2:]]).repeat(NEIGHBOURS)[: len(deltas)]
+        slower: Floats = np.maximum.reduce([wide[:-2], medians, wide[2:]])
+        return slower.repeat(NEIGHBOURS)[: len(deltas)]
 
     @cached_property
     def long(self) -> Mask:
@@ -138,6 +139,7 @@ class Evidence:
         """Blocks in which updates cost nearly all that they simulate, and frames suffer."""
         cost, step, updates = self.trace.update_cost, self.results.step, self.results.updates
         heavy = (cost >= step) | ((cost >= 0.85 * step) & (cost * updates > 50))
+        heavy |= (cost >= 0.9 * step) & (self.results.stop > 0)
         return self.total(heavy & (updates > 0) & self.trace.counted) > self.total(updates > 0) / 2
 
     @cached_property

@@ -15,7 +15,7 @@ from loopscope.tapes.lines import LONGEST_DELTA
 from loopscope.tapes.tape import Tape
 from loopscope.trace import Trace
 
-RUN_UP = 150  # frames in which a loop settles before the fault
+RUN_UP = 260  # frames in which a loop settles before the fault
 LONGEST_TRIAL = 1500
 HELPS, CURES = 0.7, 0.15  # the share of the fault that may be left
 

@@ -24,7 +24,9 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
     # A slow drift is told from chance by the odd frames adding up to it.
     slow = judged & cadence.even & ~quick
     drifted, happened = (cadence.drift * cadence.frames)[slow].sum(), net[slow].sum()
-    if happened * drifted >= 0.3 and abs(happened - drifted) <= max(1.05, 0.3 * abs(drifted)):
+    agree = happened * drifted >= 0.3 and abs(happened - drifted) <= max(1.05, 0.3 * abs(drifted))
+    # Deltas that merely wander drift one way and then the other.
+    if agree and np.mean(cadence.drift[slow] * drifted > 0) > 0.8:
         yield from _symptom(evidence, slow)
 
 

@@ -15,7 +15,7 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
     cadence = evidence.cadence
     pairs = np.minimum(cadence.fewer, cadence.more)
     flipping = cadence.even & (np.abs(cadence.drift) < QUICK) & (pairs > 0)
-    if pairs[flipping].sum() < 4 or pairs[flipping].max() < 2:
+    if pairs[flipping].sum() < 3:
         return
     frames = evidence.frames(flipping)
     whole = max(round(float(np.median(cadence.ratio[flipping]))), 1)

@@ -9,7 +9,7 @@ from loopscope.analysis.findings._evidence import Evidence
 from loopscope.analysis.findings._finding import Symptom
 from loopscope.analysis.findings._remedies import another_loop
 
-_ASKED_RATES = (30, 60, 75, 120, 144, 240)
+_ASKED_RATES = (30, 60, 75, 90, 120, 144, 240)
 _DISPLAY_RATES = (165,)  # its period is nearly a whole millisecond by nature
 
 
