@@ -24,7 +24,8 @@ class Deadline(QObject):
 
     def _check(self) -> None:
         window, session = self._window, self._window.session
-        failure = session.notices.shown.get("failure") or session.notices.shown.get("error")
+        shown = session.notices.shown
+        failure = next((shown[t] for t in ("failure", "error", "fault") if t in shown), None)
         if session.live and not len(session.whole):
             self._began = time.monotonic()
         settled = session.source.growing or not (jobs.any_busy() or window.analysis.stale)

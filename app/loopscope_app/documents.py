@@ -1,4 +1,4 @@
-"""Opening, saving, exporting and recovering. All that reads or writes is done off the GUI thread."""
+"""Opening, saving, exporting and recovering. Files are read and written off the GUI thread."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -76,7 +76,8 @@ class Launch:
     def _confess(self, error: BaseException) -> None:
         traceback.print_exception(error)
         text = f"Loopscope hit a fault of its own ({type(error).__name__}: {error})."
-        self._session.notices.post("error", text, level="error")
+        if "fault" not in self._session.notices.shown:
+            self._session.notices.post("fault", text, level="error")
 
 
 def welcome(window: "Window") -> None:

@@ -37,7 +37,7 @@ from loopscope_app.plots.stack import PlotStack
 from loopscope_app.preferences import Preferences
 from loopscope_app.stage.speaker import Speaker
 from loopscope_app.stage.view import Stage
-from loopscope_app.widgets.parts import boxed, column, order_tabs, scrolling
+from loopscope_app.widgets.parts import boxed, column, scrolling, tab_stops
 
 PRESENTING_RATE = 0.25
 
@@ -153,8 +153,11 @@ class Window(QMainWindow):
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.session.source.title[:80]} – Loopscope")
 
-    def showEvent(self, event: object) -> None:
-        order_tabs(self)
+    def focusNextPrevChild(self, next: bool) -> bool:
+        stops, here = list(tab_stops(self)), self.focusWidget()
+        at = stops.index(here) if here in stops else -next
+        stops[(at + (1 if next else -1)) % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
+        return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier

@@ -31,7 +31,7 @@ Reacting = Annotated[bool, Option("--reacting", help="Let each frame's work dela
 Stream = Annotated[str | None, Option(metavar="PID|NAME", help="Which stream of a capture.")]
 Column = Annotated[str | None, Option(metavar="NAME", help="Which column of a frame log.")]
 Unit = Annotated[str | None, Option(metavar="s|ms|us|ns", help="The unit of a frame log.")]
-Kind = Annotated[str | None, Option(metavar="deltas|timestamps", help="What a frame log holds.")]
+Kind = Annotated[str | None, Option(metavar="deltas|timestamps|bursts", help="A log's rows.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output if it exists.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Hz = Annotated[float | None, Option(metavar="N", help="The refresh rate, from 1 to 1000.")]
@@ -60,7 +60,7 @@ def read(file: str, *choices: str | None) -> "loopscope.Tape":
     if len(tape.streams) > 1:
         others = len(tape.streams) - 1
         say(printable(f"Stream: {tape.stream}. --stream chooses one of the {others} others."))
-    elif tape.source == "frame log":
+    if tape.source and tape.description:
         say(printable(tape.description))
     return tape
 

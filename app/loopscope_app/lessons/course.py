@@ -1,5 +1,6 @@
 """The built-in lessons in order, and how far the student has come."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,7 +57,7 @@ def next_up() -> str:
 
 def after(name: str) -> str | None:
     names = list(files())
-    return dict(zip(names, names[1:], strict=False)).get(name)
+    return dict(pairwise(names)).get(name)
 
 
 def _progress_file() -> Path:

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -109,7 +110,7 @@ def _sections(body: str) -> tuple[str, dict[str, str], dict[str, int]]:
     tokens, lines = MarkdownIt().parse(body), body.split("\n")
     headings = [
         (token.tag, words.content, token.map)
-        for token, words in zip(tokens, tokens[1:], strict=False)
+        for token, words in pairwise(tokens)
         if token.type == "heading_open" and token.tag in ("h1", "h2") and token.map
     ]
     if not headings or headings[0][0] != "h1":

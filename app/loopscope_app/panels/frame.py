@@ -94,8 +94,6 @@ class FramePanel(QWidget):
         self._diagram.update()
         number, time = trace.tape.first_frame + frame, clock(trace.tape.edges[frame], 3)
         self.title.setText(f"Frame {number:,}, at {time}")
-        lines = [
-            f'<span style="color:{theme.now.colour(quantity or "text").name()}">{escape(text)}</span>'
-            for quantity, text in explanation.steps
-        ]
+        steps = [(theme.now.colour(q or "text").name(), text) for q, text in explanation.steps]
+        lines = [f'<span style="color:{colour}">{escape(text)}</span>' for colour, text in steps]
         self.steps.setText(f'<p style="line-height:135%">{"<br>→ ".join(lines)}</p>')

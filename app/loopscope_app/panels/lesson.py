@@ -12,7 +12,7 @@ from loopscope_app.lessons.lesson import Check, Lesson
 from loopscope_app.model.jobs import Job
 from loopscope_app.model.session import Session
 from loopscope_app.panels.controls import PolicyChoice, SceneChoice, SettingList
-from loopscope_app.widgets.parts import boxed, button, card, column, label, order_tabs, row
+from loopscope_app.widgets.parts import boxed, button, card, column, label, row, tab_stops
 from loopscope_app.widgets.prose import Prose
 
 
@@ -44,7 +44,6 @@ class LessonPanel(QWidget):
         session.adjusted.connect(self._check)
 
     def focus_first(self) -> None:
-        order_tabs(self.window())
         self.options[0].setFocus()
 
     def _question_page(self) -> QWidget:
@@ -102,9 +101,7 @@ class LessonPanel(QWidget):
         self._question.hide()
         self._task.show()
         self.predicted.emit()
-        order_tabs(self.window())
-        self._controls.setFocus()
-        self._controls.focusNextChild()
+        next(tab_stops(self._controls), self).setFocus()
         self._check()
 
     def solve(self) -> None:

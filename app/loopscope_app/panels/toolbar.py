@@ -81,7 +81,7 @@ class Toolbar(QToolBar):
     def _refresh(self) -> None:
         session, transport = self._session, self._transport
         title = session.source.title[:32]
-        if live := session.live:
+        if session.live:
             title = f"Live · {session.setup.device.hz:g} Hz"
         showing = title, transport.moving, transport.rate, session.view.live, theme.now
         if showing == self._shown:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
@@ -18,8 +18,11 @@ from loopscope_app import theme
 from loopscope_app.plots import strokes
 from loopscope_app.plots.strokes import Layer, Stroke, hairline
 
-Label = tuple[str, str]
-"""A text and its colour."""
+
+class Label(NamedTuple):
+    text: str
+    colour: str
+    dashed: bool = False
 
 
 class Plotted:
@@ -73,6 +76,7 @@ class LanePlot:
         self._labels: list[Label] = []
         self._axis = new_axis("left", scene)
         self._heading = Layer(self._draw_heading, cached=True)
+        self._heading.setZValue(2)
         scene.addItem(self._heading)
 
     def place(self, area: QRectF | None) -> None:
@@ -121,10 +125,14 @@ class LanePlot:
 
         if len(traces) > 1:
             key, runs = self.lane.series[-1], zip("ABCD", traces, theme.now.runs, strict=False)
-            labels = [(letter + value(key, trace), colour) for letter, trace, colour in runs]
+            labels = [Label(letter + value(key, trace), colour) for letter, trace, colour in runs]
         else:
-            labels = [(s.label + value(s, traces[0]), s.quantity) for s in self.lane.series[::-1]]
-            labels += [("as recorded", "scenery")] * ghost
+            labels = [
+                Label(s.label + value(s, traces[0]), s.quantity, s.style == "dashes")
+                for s in self.lane.series[::-1]
+            ]
+            labels += [Label("as recorded", "scenery")] * ghost
+        labels += [Label(name, "muted", True) for name, at in self._guides.items() if at < self.top]
         if labels != self._labels:
             self._labels = labels
             self._heading.update()
@@ -136,23 +144,19 @@ class LanePlot:
         for part in range(1, max(self._rows, 2)):
             y = area.top() + area.height() * part // max(self._rows, 2)
             painter.drawLine(QLineF(area.left(), y, area.right(), y))
-        painter.setFont(theme.font(0.8))
-        for label, value in self._guides.items():
-            if value < self.top:
-                y = float(self._y(np.array(value)))
-                painter.setPen(hairline(colours.faded("muted", 0.75), dashed=True))
-                painter.drawLine(QLineF(area.left(), y, area.right(), y))
-                above = y - area.top() > theme.em(0.9)
-                painter.setPen(colours.colour("muted"))
-                painter.drawText(
-                    QPointF(area.left() + 4, y - 2 if above else y + theme.em(0.9)), label
-                )
+        painter.setPen(hairline(colours.faded("muted", 0.75), dashed=True))
+        for y in self._y(np.array([v for v in self._guides.values() if v < self.top])).tolist():
+            painter.drawLine(QLineF(area.left(), y, area.right(), y))
 
     def _alone(self, run: Plotted, ghost: Plotted | None) -> list[_Shape]:
         shapes = [_Shape(run.x, *run.extremes(s), s.style, s.quantity) for s in self.lane.series]
         if ghost:
             key = self.lane.series[-1]
-            shapes.insert(0, _Shape(ghost.x, *ghost.extremes(key), key.style, "scenery"))
+            low, high = ghost.extremes(key)
+            if key.style == "bars":  # bars would hide it
+                shapes.append(_Shape(ghost.x, high, high, "line", "muted"))
+            else:
+                shapes.insert(0, _Shape(ghost.x, low, high, key.style, "scenery"))
         return shapes
 
     def _compared(self, runs: Sequence[Plotted]) -> list[_Shape]:
@@ -164,7 +168,7 @@ class LanePlot:
         if key.style == "bars":
             return [shape._replace(row=(row, len(runs))) for row, shape in enumerate(shapes)]
         # The widest band goes at the back, where it hides no other.
-        return sorted(shapes[::-1], key=lambda s: -round(float(np.abs(np.diff(s.high)).sum()), 1))
+        return sorted(shapes, key=lambda s: round(float(np.abs(np.diff(s.high)).sum()), 1))[::-1]
 
     def _y(self, values: Floats) -> Floats:
         bottom = -self.top * self.lane.signed
@@ -204,18 +208,19 @@ class LanePlot:
 
     def _draw_heading(self, painter: QPainter) -> None:
         box, lane = self._heading.rect(), self.lane
-        x = box.left()
-        title = [(lane.title, lane.series[-1].quantity), (f"{lane.unit}  ", "muted")]
-        for index, (text, colour) in enumerate([*title, *self._labels]):
+        painter.fillRect(box, theme.now.colour("window"))
+        title = Label(lane.title, lane.series[-1].quantity), Label(f"{lane.unit}  ", "muted")
+        for index, (text, colour, dashed) in enumerate([*title, *self._labels]):
             painter.setFont(font := theme.font(0.92, bold=index == 0))
             if index > 1:
-                painter.fillRect(QRectF(x, box.center().y() - 1, 9, 3), theme.now.colour(colour))
-                x += 13
-            painter.setPen(theme.now.colour(colour if index < 2 else "text"))
-            painter.drawText(
-                box.adjusted(x - box.left(), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text
-            )
-            x += QFontMetricsF(font).horizontalAdvance(text) + theme.em(0.9 if index > 1 else 0.5)
+                for start, length in ((0, 4), (6, 4)) if dashed else ((0, 10),):
+                    swatch = QRectF(box.left() + start, box.center().y() - 1, length, 3 - dashed)
+                    painter.fillRect(swatch, theme.now.colour(colour))
+                box.setLeft(box.left() + 14)
+            painter.setPen(theme.now.colour(colour if index < 2 or colour == "muted" else "text"))
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+            gap = theme.em(0.9 if index > 1 else 0.5)
+            box.setLeft(box.left() + QFontMetricsF(font).horizontalAdvance(text) + gap)
 
     def _draw_peak(self, x: float, value: float, painter: QPainter) -> None:
         text = f"↑ {value:,.0f}"

@@ -1,5 +1,7 @@
 """What is drawn across all the plots: markers, setting changes, the selection and the cursor."""
 
+import math
+
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
@@ -10,6 +12,7 @@ from loopscope_app.model.session import Session
 from loopscope_app.plots.strokes import hairline
 
 MOST_FLAGS = 200
+DRAG_PIXELS = 10  # changes to one setting that lie this close are shown as the last of them
 
 
 def flags(session: Session, span: Span) -> list[tuple[float, str, str]]:
@@ -30,9 +33,12 @@ def draw_flags(
     """`area` holds the plots. The labels go in the strip above it."""
     painter.setFont(theme.font(0.85))
     metrics, free_until = painter.fontMetrics(), area.right()
+    later_x, later_name = math.inf, ""
     for time, text, colour in found:
-        x = area.left() + span.fraction(time) * area.width()
-        if not area.left() <= x <= area.right():
+        x, name = area.left() + span.fraction(time) * area.width(), text.partition(" = ")[0]
+        dragged = name == later_name != text and later_x - x < DRAG_PIXELS
+        later_x, later_name = x, name
+        if dragged or not area.left() <= x <= area.right():
             continue
         painter.setPen(hairline(theme.now.faded(colour, 0.55), dashed=True))
         painter.drawLine(QLineF(x, 2, x, area.bottom()))

@@ -1,7 +1,7 @@
 """The motion lanes: a dot for each loop, with a strobe trail of where it was drawn.
 
-The dots sweep across together from the left, and the last sweep stays until the next covers it. Even
-spacing is smooth motion, at any refresh rate and in a still picture.
+The dots sweep across together from the left, and the last sweep stays until the next covers it.
+Even spacing is smooth motion, at any refresh rate and in a still picture.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 """Short ways to make the usual widgets. Text in them is always plain text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from typing import TypeVar
 
@@ -139,43 +139,31 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 def refill(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
     """Put other widgets in a layout that holds only widgets."""
-    while item := layout.takeAt(0):
-        item.widget().hide()
-        item.widget().deleteLater()
+    # Not by takeAt or itemAt: PySide's wrappers of layout items outlive the items.
+    for child in layout.parentWidget().children():
+        if isinstance(child, QWidget) and layout.indexOf(child) >= 0:
+            layout.removeWidget(child)
+            child.hide()
+            child.deleteLater()
     for widget in widgets:
         layout.addWidget(widget)
         widget.show()
-    if (parent := layout.parentWidget()) and parent.isVisible():
-        order_tabs(parent.window())
 
 
-def order_tabs(window: QWidget) -> None:
-    """Make Tab follow the layouts, and not the order in which widgets were made."""
-    stops = list(_tab_stops(window))
-    for first, second in zip(stops, stops[1:], strict=False):
-        QWidget.setTabOrder(first, second)
-
-
-def _tab_stops(widget: QWidget) -> Iterable[QWidget]:
+def tab_stops(widget: QWidget) -> Iterator[QWidget]:
+    """The controls in reading order, which is not the order that they were made in."""
     if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
         yield widget
         return
-    layout = widget.layout()
     children = [c for c in widget.children() if isinstance(c, QWidget) and not c.isWindow()]
-    if isinstance(layout, QBoxLayout):
-        children = list(_laid_out(layout))
-    else:
-        children.sort(key=lambda child: (child.y(), child.x()))
-    for child in children:
-        yield from _tab_stops(child)
+    usable = [child for child in children if child.isVisible() and child.isEnabled()]
+    tops = sorted(child.y() for child in usable)
 
+    def place(child: QWidget) -> tuple[int, int]:
+        return next(top for top in tops if top > child.y() - 8), child.x()  # near enough is level
 
-def _laid_out(layout: QLayout) -> Iterable[QWidget]:
-    for item in map(layout.itemAt, range(layout.count())):
-        if item.widget():
-            yield item.widget()
-        elif item.layout():
-            yield from _laid_out(item.layout())
+    for child in sorted(usable, key=place):
+        yield from tab_stops(child)
 
 
 def _filled(layout: Box, parts: Iterable[Part], margin: int, spacing: int) -> Box:

@@ -116,7 +116,7 @@ LANES = {
         "animation error",
         "ms",
         "Judder: how far the picture moved on, less how far it should have. Zero is smooth.",
-        (Series("error", "shown − display", lambda t: t.animation_error, "{:+.2f} ms"),),
+        (Series("error", "shown − display", lambda t: t.animation_error, "{:+z.2f} ms"),),
         least_top=1.8,
         signed=True,
     ),

@@ -51,7 +51,7 @@ def round_up(value: float) -> float:
 def clock(milliseconds: float, decimals: int = 0) -> str:
     """A time as 1:02.5, or as 2.5 s within the first minute."""
     minutes, seconds = divmod(round(abs(milliseconds) / 1000, decimals), 60)
-    sign = "−" * (milliseconds < -1e-6)
+    sign = "−" if milliseconds < -1e-6 else ""
     if not minutes:
         return f"{sign}{seconds:.{decimals}f} s"
     lead = f"{minutes // 60:.0f}:{minutes % 60:02.0f}" if minutes >= 60 else f"{minutes:.0f}"

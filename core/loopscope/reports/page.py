@@ -90,7 +90,7 @@ def _plot(trace: Trace, lane: Lane) -> Iterator[str]:
     legend = (f'<span style="color:var(--{s.quantity})">{s.label}</span>' for s in lane.series)
     peak = max(float(each.max()) for each in reach)
     yield f"<figure><figcaption><b>{lane.title}</b> ({lane.unit}) &ensp;{' · '.join(legend)}"
-    yield f"&ensp;<small>off the scale: up to {peak:,.0f}</small>" * (peak > top)
+    yield f"&ensp;<small>off the scale: up to {peak:,.0f}</small>" * bool(peak > top)
     yield f'</figcaption><svg viewBox="-44 -8 {WIDTH + 64} {HEIGHT + 28}" role="img">'
     for value in (bottom, (bottom + top) / 2, top):
         yield f'<line x2="{WIDTH}" y1="{y(value)}" y2="{y(value)}"/>'
