@@ -89,7 +89,7 @@ class Setting:
             return "true or false"
         low, high = sorted(_in_unit(bound, unit) for bound in (self.low, self.high))
         kind = "a whole number" if self.kind is int else "a number"
-        words = f"{kind} from {low:g} to {high:g} {unit or self.unit}".strip()
+        words = f"{kind} from {low:.10g} to {high:.10g} {unit or self.unit}".strip()
         return f"{words}, or {self.unset}" if self.unset else words
 
     def show(self, value: Value, unit: str = "") -> str:

@@ -25,6 +25,10 @@ def test_a_healthy_loop_is_left_as_it_is():
     assert (tuning.changes, tuning.notes) == ({}, [])
 
 
+def test_the_start_of_a_short_tape_is_not_tuned_away():
+    assert tune(Loop.of(), [Tape(jittered(144, 4))]).changes == {}
+
+
 def test_the_step_changes_only_when_allowed_and_then_with_a_warning():
     display = [Device.named("144hz")]
     fixed, free = tune(Loop.of(), display), tune(Loop.of(), display, vary=["delta"])

@@ -36,6 +36,11 @@ class Case:
     def __len__(self) -> int:
         return len(self._frames if isinstance(self._frames, Tape) else self._frames.gaps)
 
+    @property
+    def duration(self) -> float:
+        frames = self._frames
+        return frames.duration if isinstance(frames, Tape) else float(frames.gaps.sum())
+
     def scores(self, player: Player, loops: Iterable[Loop]) -> Iterator[Score]:
         if isinstance(frames := self._frames, Tape):
             # Every run writes all the columns that a score reads, so they can share them.

@@ -17,6 +17,7 @@ from loopscope.tapes.reader import Progress
 from loopscope.tapes.tape import Tape
 
 SPEED_TOLERANCE = 0.006
+START_UP = 60.0  # ms that a loop may gain or lose as it starts, which is nothing to tune away
 SPIRAL_WORK = 1000 / 30  # a loop that cannot keep up may spend this long on updates in a frame
 SPIRAL_LOAD = 0.9
 MOST_ROUNDS = 6
@@ -96,6 +97,8 @@ class Tuner:
         allowed = {loop.setting(spelling).name for spelling in vary}
         self.settings = [s for s in loop.declared.values() if s.name in allowed or not s.gameplay]
         """The settings that may change."""
+        shortest = min(case.duration for case in self._cases.values())
+        self._tolerance = max(SPEED_TOLERANCE, START_UP / max(shortest, 4000))
         self._workers = workers
         self._known: dict[Loop, Outcome] = {}
 
@@ -128,7 +131,7 @@ class Tuner:
             centre = best
             for size in (1, 2):
                 groups = list(combinations(self.settings, size))
-                if size == 2 and max(best.speed_errors) <= SPEED_TOLERANCE:
+                if size == 2 and max(best.speed_errors) <= self._tolerance:
                     groups = [group for group in groups if any(s.gameplay for s in group)]
                 loops = [loop for group in groups for loop in self.around(best.loop, *group)]
                 stage = progress and partial(_report, progress, 2 * round + size - 1)
@@ -142,8 +145,8 @@ class Tuner:
         # Each figure in turn keeps the outcomes that come within a margin and a share of the best.
         criteria: list[tuple[Callable[[Outcome], float], float, float]] = [
             (lambda o: o.spiral_ms, 0, 0.1),
-            (lambda o: max(o.speed_errors), SPEED_TOLERANCE, 0),
-            (lambda o: fmean(o.speed_errors), SPEED_TOLERANCE, 0),
+            (lambda o: max(o.speed_errors), self._tolerance, 0),
+            (lambda o: fmean(o.speed_errors), self._tolerance, 0),
             (lambda o: o.animation_error_ms, 0.1, 0.05),
             (lambda o: fmean(s.animation_error_ms for s in o.scores.values()), 0.1, 0.1),
             (lambda o: self._distance(o, gameplay=True), 0, 0),  # or the longest step would win
@@ -191,7 +194,7 @@ class Tuner:
             gain = max(best.speed_errors) - max(ours.speed_errors)
             smoother = ours.animation_error_ms < best.animation_error_ms / 2 - 0.2
             if (gain > 0.05 and ours.spiral_ms <= 1.1 * best.spiral_ms) or (
-                smoother and gain > -SPEED_TOLERANCE
+                smoother and gain > -self._tolerance
             ):
                 yield (
                     f"The steady loop would do much better: worst speed {ours.speed:.3f}×, worst "

@@ -58,6 +58,8 @@ def prove(trace: Trace, symptom: Symptom) -> Fix | None:
             continue
         if best and "policy" in remedy and left < fault / 3:
             break  # a setting that does most of the job beats a change of engine
+        if best and loop and _changes_gameplay(loop, changed) > _changes_gameplay(loop, best[0]):
+            continue
         run = trial(changed)
         after = measure.of(run)
         slower = SPEED.fault(SPEED.of(run)) > speed_fault + 0.02 and not measure.costs_speed
@@ -82,12 +84,17 @@ def _in_phase(trace: Trace, part: Trace, start: int) -> Tape:
     return Tape(deltas, display=display, start_time=part.tape.start_time - head_start)
 
 
+def _changes_gameplay(old: Loop, new: Loop) -> bool:
+    same = new.policy is old.policy
+    return same and any(new.declared[name].gameplay for name in new.differences(old))
+
+
 def _advise(old: Loop | None, new: Loop) -> tuple[dict[str, Value | str], str]:
     if old is None or new.policy is not old.policy:
         settings = new.differences(Loop.of(new.name))
         return {"policy": new.name, **settings}, f"Switch to the policy {new}."
     settings = new.differences(old)
     advice = f"Set {new.advise(settings)}."
-    if any(new.declared[name].gameplay for name in settings):
+    if _changes_gameplay(old, new):
         advice += " That changes gameplay, but no other setting helps."
     return dict(settings), advice
