@@ -79,7 +79,7 @@ class Trace:
     @cached_property
     def drawn(self) -> Mask:
         """The frames that reached the screen."""
-        return self.results.rendered & (self.tape.screen.intervals > 0)
+        return self.results.rendered & self.tape.displayed
 
     @cached_property
     def animation_error(self) -> Floats:
@@ -88,7 +88,7 @@ class Trace:
         intervals = self.tape.screen.intervals
         if (scale := self.time_scale) is not None:
             intervals = intervals * scale
-        if self.drawn.all():
+        if np.count_nonzero(self.drawn) == len(self):
             np.subtract(shown[1:], shown[:-1], out=error[1:])
             error[1:] -= intervals[1:]
         elif len(drawn := np.flatnonzero(self.drawn)) > 1:
@@ -128,11 +128,11 @@ class Trace:
     @cached_property
     def judged(self) -> Mask:
         """The counted frames that have an animation error."""
-        judged = self.drawn & self.counted
+        judged = self.drawn & self.counted if self.pause_spans else self.drawn.copy()
         for start in (0, *(start for start, _ in self.pause_spans)):
             # Nothing is drawn before the first frame, and a pause may end on a frame not drawn.
             if start < len(self):
-                judged[start + int(np.argmax(self.drawn[start:]))] = False
+                judged[start + int(self.drawn[start:].argmax())] = False
         return judged
 
     def frame(self, index: int) -> Frame:

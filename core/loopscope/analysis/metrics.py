@@ -85,16 +85,18 @@ def counted(trace: Trace, column: Floats) -> Floats:
 
 
 def score(trace: Trace) -> Score:
-    wall = float(counted(trace, trace.raw_delta).sum())
+    """The tuner calls this for every setting, so it makes few passes over the frames."""
+    deltas = counted(trace, trace.raw_delta)
+    wall = float(deltas.sum()) if trace.pause_spans else trace.tape.duration
     if wall < INSTANT:
         return Score(1.0, 0.0, 0.0)
-    judged = int(np.count_nonzero(trace.judged))
-    free = trace.assumed_cost is not None and not trace.assumed_cost.any()
+    errors = trace.animation_error[trace.judged]
+    free = trace.assumed_cost is not None and not np.count_nonzero(trace.assumed_cost)
     work = 0.0 if free else float(counted(trace, trace.update_cost * trace.results.updates).sum())
     return Score(
         float(counted(trace, trace.simulated).sum()) / wall,
-        float(np.abs(trace.animation_error).sum(where=trace.judged)) / max(judged, 1),
-        work / int(np.count_nonzero(trace.counted)),
+        float(np.abs(errors, out=errors).sum()) / max(len(errors), 1),
+        work / len(deltas),
         work / wall,
     )
 

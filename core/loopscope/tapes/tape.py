@@ -114,6 +114,11 @@ class Tape:
         return Display(self.display, estimated=False)
 
     @cached_property
+    def displayed(self) -> Mask:
+        """The frames that the display showed, if the loop drew them."""
+        return self.screen.intervals > 0
+
+    @cached_property
     def pauses(self) -> Ints:
         """The frames that are isolated gaps of over two seconds."""
         long = np.flatnonzero(self.deltas > PAUSE)
