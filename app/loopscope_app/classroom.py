@@ -33,11 +33,6 @@ class Classroom(QObject):
     def teach(self, lesson: "Lesson") -> None:
         self.job.start(lesson.filled, self._begin)
 
-    def close(self) -> None:
-        self.job.cancel()
-        if self.panel:
-            self.panel.job.cancel()
-
     def _begin(self, lesson: "Lesson") -> None:
         from loopscope_app.panels.lesson import LessonPanel  # Markdown is slow to import
 
@@ -45,7 +40,7 @@ class Classroom(QObject):
         if not session.may_leave():
             return
         source = ReplayedSource(lesson.tape, session.notices)
-        session.notices.withdraw("welcome")
+        source.title = lesson.title
         session.open(source, lesson.start)
         self.panel = LessonPanel(session, lesson, self.go_to)
         self.panel.predicted.connect(self._reveal)
@@ -64,8 +59,9 @@ class Classroom(QObject):
         self._session.view.point(self._session.view.bounds.start)
 
     def _clear(self) -> None:
-        self.close()
+        self.job.cancel()
         if self.panel:
+            self.panel.retire()
             page = self._window.tabs.widget(0)
             self._window.tabs.removeTab(0)
             page.deleteLater()

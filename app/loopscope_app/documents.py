@@ -13,6 +13,7 @@ from loopscope.disk import write_atomically
 from loopscope.errors import AmbiguousFileError
 from loopscope.replay import excerpt
 from loopscope.reports.page import report_page
+from loopscope.reports.words import provenance
 from loopscope.tapes.lines import Marker
 from loopscope.tapes.reader import Progress
 from loopscope_app.live import recordings
@@ -138,14 +139,14 @@ class Documents(QObject):
         session, source = self._session, self._session.source
         trace = source.annotated(session.whole if selection else source.runs[0].trace)
         rows = session.selected_rows() if selection else (0, len(trace))
-        # A tape that is untouched stays what it was, and does not gain the results of a replay.
-        untouched = (
-            isinstance(source, ReplayedSource) and session.on_tape and not session.setup.what_if
-        )
+        what_if = session.on_tape and session.setup.what_if
+        # Bare frames stay bare, unless a part of them needs the loop's state at its start.
+        bare = session.on_tape and not what_if and (trace.hypothetical or not selection)
         name = path.stem if source.title == "Live run" else source.title
+        about = f"{source.description} {provenance(trace) if what_if else ''}".strip()
 
         def write(progress: Progress) -> None:
-            tape = replace(trace.tape if untouched else trace.to_tape(), name=name)
+            tape = replace(trace.tape if bare else trace.to_tape(), name=name, description=about)
             save(excerpt(tape, *rows), path, overwrite=True, progress=progress)
 
         def done() -> None:

@@ -111,6 +111,7 @@ class Window(QMainWindow):
         """Show only some plots and tabs, as a lesson does. None is every tab."""
         self.plots.show_lanes(plots)
         self._timeline.setVisible(bool(plots))
+        self.status.setVisible(bool(plots))  # or it would give away what a lesson asks
         self._overview.setVisible(sidebar)
         self._left.setVisible(sidebar)
         self.caption.setVisible(sidebar)

@@ -11,6 +11,8 @@ from typing import TextIO
 
 from loopscope.errors import FileError
 
+BLOCK = 2**20
+
 
 @contextmanager
 def blame(path: Path) -> Iterator[None]:
@@ -37,11 +39,14 @@ def open_text(path: Path) -> TextIO:
 
 def read_text(path: Path, limit: int, kind: str) -> str:
     """The whole of a text file, if it has at most `limit` characters."""
+    blocks: list[str] = []
     with open_text(path) as file:
         # A gzipped file shows its size only as it is read.
-        if path.stat().st_size > 2 * limit or len(text := file.read(limit + 1)) > limit:
-            raise FileError(f"{kind} may be up to {limit / 2**20:,.0f} MB, and this one is larger")
-    return text
+        while block := file.read(BLOCK):
+            if path.stat().st_size > 2 * limit or len(blocks) * BLOCK + len(block) > limit:
+                raise FileError(f"{kind} may be up to {limit >> 20:,} MB, and this one is larger")
+            blocks.append(block)
+    return "".join(blocks)
 
 
 def refuse_existing(path: Path) -> None:

@@ -12,6 +12,8 @@ from loopscope.loop import Loop
 from loopscope.tapes.columns import Floats, Ints, Mask, Results
 from loopscope.tapes.tape import INSTANT, MAX_FRAMES, Change, Tape
 
+IDLE = 400.0
+
 Mode = Literal["recorded", "observed", "assumed", "held", "reacting", "simulated"]
 
 
@@ -118,17 +120,27 @@ class Trace:
         return spans
 
     @cached_property
+    def left_out(self) -> list[tuple[int, int]]:
+        """The pauses and, in a game seen from outside, its menus: long spells with no update."""
+        if self.mode != "observed" or not self.results.updates.any():
+            return self.pause_spans
+        ran = np.flatnonzero(self.results.updates)
+        starts, stops = np.append(0, ran + 1), np.append(ran, len(self))
+        idle = self.tape.edges[stops] - self.tape.edges[starts] > IDLE + 2 * self.results.step.max()
+        return [*self.pause_spans, *zip(starts[idle].tolist(), stops[idle].tolist(), strict=True)]
+
+    @cached_property
     def counted(self) -> Mask:
-        """The frames that statistics count: all but pauses."""
+        """The frames that statistics count: all but those left out."""
         counted = np.ones(len(self), bool)
-        for start, stop in self.pause_spans:
+        for start, stop in self.left_out:
             counted[start:stop] = False
         return counted
 
     @cached_property
     def judged(self) -> Mask:
         """The counted frames that have an animation error."""
-        judged = self.drawn & self.counted if self.pause_spans else self.drawn.copy()
+        judged = self.drawn & self.counted if self.left_out else self.drawn.copy()
         for start in (0, *(start for start, _ in self.pause_spans)):
             # Nothing is drawn before the first frame, and a pause may end on a frame not drawn.
             if start < len(self):

@@ -1,6 +1,7 @@
 """Runs benchmarks, and prints a Markdown table for each.
 
-A benchmark is a file bench_NAME.py here, whose `measure()` yields rows.
+A benchmark is a file bench_NAME.py here, whose `measure()` yields rows. One that sets ON_REQUEST
+runs only when it is named.
 """
 
 import argparse
@@ -29,7 +30,10 @@ def main():
         parser.error(f"there is no benchmark {unknown.pop()!r}; there are {', '.join(NAMES)}")
 
     for name in arguments.names or NAMES:
-        measure = import_module(f"bench_{name}").measure
+        module = import_module(f"bench_{name}")
+        if getattr(module, "ON_REQUEST", False) and not arguments.names:
+            continue
+        measure = module.measure
         wants_captures = "captures" in inspect.signature(measure).parameters
         print(f"### {name}\n\n| Measure | Ours | Peer | Figure | Target |\n|---|---|---|---|---|")
         try:

@@ -6,6 +6,7 @@ import pytest
 from deltas import even, jittered, joined, played, rough, simulated, with_gap
 from loopscope import Device, Loop, Tape, diagnose, load, play, policies, summarise
 from loopscope.devices import presets
+from loopscope.tapes.lines import frames_line, header_line
 
 lengths = pytest.mark.parametrize("seconds", [1.2, 4, 30])
 
@@ -321,3 +322,18 @@ def test_any_trace_can_be_diagnosed(policy):
                 assert not {"nan", "inf"} & set(finding.message.split())
                 assert (finding.fix is None) == (finding.proof is None)
                 Loop.of(policy).changed(finding.fix or {})
+
+
+def test_a_selection_that_begins_at_a_change_of_rate_still_shows_the_lag():
+    trace = play(Tape([1000 / 60] * 300 + [40] * 200))
+    found = [finding.id for finding in diagnose(trace.slice(302, 375))]
+    assert "smoothing-lag" in found
+
+
+def test_a_menu_in_a_probed_game_is_not_slow_motion(tmp_path):
+    updates = [0] * 180 + [1] * 300 + [0] * 90 + [1] * 100
+    frames = {"raw_delta": [1000 / 60] * len(updates), "step": [1000 / 60] * len(updates)}
+    (tmp_path / "a.tape").write_bytes(header_line() + frames_line(frames | {"updates": updates}))
+    trace = play(load(tmp_path / "a.tape"))
+    assert summarise(trace).speed == pytest.approx(1)
+    assert diagnose(trace) == []

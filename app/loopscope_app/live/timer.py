@@ -61,10 +61,11 @@ class QtFrameSource(RequestFrameSource[None]):
     def _wake(self) -> None:
         deadline, now, period = self._deadline, wall_clock(), 1000 / self._hz
         if self._idle_since > deadline or now >= deadline + period:
-            if self.locked:
-                self._aim(deadline + math.ceil((now - deadline) / period) * period)
+            missed = math.ceil((now - deadline) / period)
+            deadline = deadline + missed * period if self.locked else now
+            if deadline - now > 2 * TIMER_MARGIN:
+                self._aim(deadline)
                 return
-            deadline = now
         if deadline - now > SPIN:
             time.sleep((deadline - now - SPIN) / 1000)
         while (now := wall_clock()) < deadline:

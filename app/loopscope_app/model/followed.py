@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TextIO
 
 from loopscope import Tape
-from loopscope.disk import blame
-from loopscope.tapes.reader import BLOCK, Progress, TapeReader
+from loopscope.disk import BLOCK, blame
+from loopscope.tapes.reader import Progress, TapeReader
 from loopscope_app.model.jobs import Job
 from loopscope_app.model.notices import Notices
 from loopscope_app.model.replayed import ReplayedSource

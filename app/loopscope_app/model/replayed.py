@@ -30,7 +30,7 @@ class ReplayedSource(Source):
 
     def apply(self, setup: Setup) -> None:
         self._setup = setup
-        if self.tape is None and not self.unsaved:
+        if self.tape is None and self.title.partition(" ")[0] in ("", "Simulated"):
             self.title = f"Simulated {setup.device.name.replace('custom', 'device')}"
         self._replays.follow(partial(self._replay, setup, self.tape), partial(self._show, setup))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from loopscope import FileError
 from loopscope_app.lessons import course
@@ -42,6 +42,10 @@ class LessonPanel(QWidget):
         title = label(lesson.title, "large")
         self.setLayout(column(head, title, self._question, self._task, None, margin=10, spacing=6))
         session.adjusted.connect(self._check)
+
+    def retire(self) -> None:
+        self._session.adjusted.disconnect(self._check)
+        self.job.cancel()
 
     def focus_first(self) -> None:
         self.options[0].setFocus()
@@ -101,7 +105,8 @@ class LessonPanel(QWidget):
         self._question.hide()
         self._task.show()
         self.predicted.emit()
-        next(tab_stops(self._controls), self).setFocus()
+        stops = (stop for stop in tab_stops(self._controls) if not isinstance(stop, QLineEdit))
+        next(stops, self).setFocus()
         self._check()
 
     def solve(self) -> None:

@@ -64,6 +64,7 @@ class Toolbar(QToolBar):
         assert isinstance(button, QToolButton)
         self.buttons[name] = button
         button.setAccessibleName(name)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if name in _NAMED:
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 

@@ -180,7 +180,9 @@ class LanePlot:
         x, low, high, style, name, (row, rows) = shape
         colour, height = theme.now.colour(name), self.area.height() / rows
         if style in ("line", "dashes"):
-            return [strokes.line(x, self._y(low), self._y(high), colour, dashed=style == "dashes")]
+            bold = theme.now.presenting or height > theme.em(9)
+            width = (1 + bold) * (style == "line")
+            return [strokes.line(x, self._y(low), self._y(high), colour, width)]
         if not high.any():
             return []
         base = self.area.top() + height * (row + 1)

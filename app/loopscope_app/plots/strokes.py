@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
 from loopscope.charts.envelope import outline, plateaus
 from loopscope.tapes.columns import Floats
-from loopscope_app import theme
 
 Stroke = Callable[[QPainter], None]
 ROOMY = 4  # pixels a frame, from which bars stand apart
@@ -41,19 +40,20 @@ def hairline(colour: QColor, *, dashed: bool = False) -> QPen:
     return pen
 
 
-def line(x: Floats, low: Floats, high: Floats, colour: QColor, *, dashed: bool = False) -> Stroke:
+def line(x: Floats, low: Floats, high: Floats, colour: QColor, width: int) -> Stroke:
+    """With a width of 0 it is a dashed hairline."""
     points = outline(x, low, high)
     polygon = pg.functions.create_qpolygonf(len(points))
     pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
-    pen = hairline(colour, dashed=dashed)
+    pen = hairline(colour, dashed=not width)
     # A line through every column is a solid band already.
-    sparse = not dashed and (len(points) < x[-1] - x[0] or len(points) < 100)
+    sparse = len(points) < max(x[-1] - x[0], 100)
 
     def draw(painter: QPainter) -> None:
         painter.setPen(pen)
         painter.drawPolyline(polygon)
         pixel = 1 / painter.device().devicePixelRatioF()
-        for offset in range(1, round((1 + theme.now.presenting) / pixel) if sparse else 1):
+        for offset in range(1, round(width / pixel) if sparse else 1):
             painter.drawPolyline(polygon.translated(offset * pixel, offset * pixel))
 
     return draw

@@ -1,6 +1,8 @@
 """The stage: the scene of each run at the cursor, and the motion lanes."""
 
-from PySide6.QtCore import QRectF, Qt
+import math
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -12,6 +14,29 @@ from loopscope_app.stage.scenery import Scenery
 from loopscope_app.widgets.parts import describe
 
 GAP = 8
+
+
+def arrange(box: QRectF, scenes: int) -> tuple[list[QRectF], QRectF]:
+    """Where the scenes go, as large as they can be, and where the motion lanes go."""
+    if not scenes:
+        return [], box.adjusted(0, theme.em(1.3), 0, 0)
+    if scenes == 1 and box.width() > 2.8 * box.height():
+        width = min(2 * box.height(), 0.55 * box.width())
+        return [box.adjusted(0, 0, width - box.width(), 0)], box.adjusted(width + 2 * GAP, 0, 0, 0)
+    lanes = (scenes + 1) * theme.em(1.2 if box.height() < theme.em(26) else 2.6)
+    room = max(box.height() - lanes, box.height() / 2)
+
+    def height_in(columns: int) -> float:
+        return min((box.width() + GAP) / columns / 2, room / math.ceil(scenes / columns))
+
+    columns = max(range(1, scenes + 1), key=height_in)
+    height = height_in(columns)
+    size = QSizeF(2 * height - GAP, height - GAP / 2)
+    spare = room - height * math.ceil(scenes / columns)
+    left, top = box.center().x() - columns * height + GAP / 2, box.top() + spare / 2
+    cells = (divmod(index, columns) for index in range(scenes))
+    places = [QRectF(QPointF(left + 2 * height * x, top + height * y), size) for y, x in cells]
+    return places, box.adjusted(0, room - spare / 2, 0, -spare / 2)
 
 
 class Stage(QWidget):
@@ -44,32 +69,21 @@ class Stage(QWidget):
         return found if any(found) else []
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        session, view, pictures = self._session, self._session.view, self.pictures()
+        view, pictures = self._session.view, self.pictures()
         box = QRectF(self.rect()).adjusted(GAP, GAP, -GAP, -GAP)
-        lanes, caption = QRectF(box), theme.em(1.3)
+        places, lanes = arrange(box, len(pictures))
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.now.colour("plot"))
-            if len(pictures) == 1 and box.width() > 2.8 * box.height():
-                box.setWidth(min(2 * box.height(), box.width() * 0.55))
-                lanes.setLeft(box.right() + 2 * GAP)
-            elif pictures:
-                room = (len(pictures) + 1) * theme.em(1.2 if box.height() < theme.em(24) else 2.6)
-                tallest = box.width() / len(pictures) / 2 + 2 * caption
-                box.setHeight(max(min(box.height() - room, tallest), box.height() / 2))
-                lanes.setTop(box.bottom() + 2)
-            else:
+            if not pictures:
                 self._write(painter, box, "No scene is stored here: each dot moves by shown time.")
-                lanes.setTop(box.top() + caption)
-            for index, picture in enumerate(pictures):
-                width = (box.width() + GAP) / len(pictures)
-                place = QRectF(box.left() + index * width, box.top(), width - GAP, box.height())
-                if picture and place.height() > 1:
+            for index, (place, picture) in enumerate(zip(places, pictures, strict=True)):
+                if picture and place.height() > 1 and place.width() > 1:
                     self._draw_scene(painter, index, place, picture)
             moment = view.moment
             if moment is None:
                 moment = view.span.stop if view.following else view.span.time(0.5)
             if lanes.width() > theme.em(12) and lanes.height() > 10:
-                draw_motion(painter, lanes, session.runs, moment)
+                draw_motion(painter, lanes, self._session.runs, moment)
 
     def _draw_scene(self, painter: QPainter, index: int, box: QRectF, picture: Picture) -> None:
         scenery = self._scenery.get(index)

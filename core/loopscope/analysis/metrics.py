@@ -81,13 +81,13 @@ def duration(milliseconds: float) -> str:
 
 
 def counted(trace: Trace, column: Floats) -> Floats:
-    return column[trace.counted] if trace.pause_spans else column
+    return column[trace.counted] if trace.left_out else column
 
 
 def score(trace: Trace) -> Score:
     """The tuner calls this for every setting, so it makes few passes over the frames."""
     deltas = counted(trace, trace.raw_delta)
-    wall = float(deltas.sum()) if trace.pause_spans else trace.tape.duration
+    wall = float(deltas.sum()) if trace.left_out else trace.tape.duration
     if wall < INSTANT:
         return Score(1.0, 0.0, 0.0)
     errors = trace.animation_error[trace.judged]
@@ -124,5 +124,5 @@ def summarise(trace: Trace) -> Summary:
                 for column in (results.lost_long, results.lost_clamp, results.lost_cap)
             )
         ),
-        pauses=len(trace.pause_spans),
+        pauses=len(trace.left_out),
     )

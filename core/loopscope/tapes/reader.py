@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from loopscope.disk import open_text
+from loopscope.disk import BLOCK, open_text
 from loopscope.errors import NON_FINITE, FileError, LoopscopeError, explain_json
 from loopscope.loop import Loop
 from loopscope.tapes import lines
@@ -24,7 +24,6 @@ MAX_BYTES = 32 * 2**30
 MAX_LINE = 256 * 2**20
 MAX_STATES = 20_000
 MAX_UNCOSTED = 10_000_000
-BLOCK = 2**20
 
 Progress = Callable[[float], object]
 """Told the fraction done. To cancel the work, raise from it."""

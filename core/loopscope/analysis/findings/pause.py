@@ -30,7 +30,7 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
         then = f" The loop then runs {plural(most, 'update')} {when}."
     yield Symptom(
         "warning" if owed else "info",
-        np.flatnonzero(~trace.counted),
+        np.concatenate([np.arange(*span) for span in spans]),
         f"A pause of {duration(gap)}" if len(spans) == 1 else f"{len(spans)} pauses",
         f"No frame came for {duration(gap)}, as when a tab is hidden. That is a pause and not "
         f"overload, so the statistics leave it out.{then}",

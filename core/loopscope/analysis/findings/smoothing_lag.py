@@ -39,6 +39,8 @@ def _change_of_rate(evidence: Evidence) -> Iterator[Symptom]:
     frames = np.flatnonzero(fold > 1.1)
     frames = np.arange(back[frames[0]], frames[-1] + 1)
     before, after = evidence.usual[max(back[worst] - 40, 0)], evidence.usual[worst]
+    if frames[0] <= START_UP and trace.tape.first_frame:
+        before = results.smoothed[0]  # a selection may begin after the change itself
     lasted = float(trace.raw_delta[fold > 1.1].sum())
     if abs(after - before) <= 0.1 * before or min(before, after) == 0 or lasted < 150:
         return  # long frames did this, not a new rate

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from loopscope import Device, Loop, load, play, summarise
+from loopscope.devices import presets
+from loopscope_app.stage.motion import trail
+from user import LEFT, until
+
+
+def test_up_to_four_loops_are_compared(user):
+    user.open("144hz")
+    for name in ("steady", "per-frame", "unity", "godot"):
+        user.pick(user.window.commands.rivals, name)
+    user.settle().sees("Up to four")
+    assert [run.label for run in user.session.runs] == ["matter", "steady", "per-frame", "unity"]
+    user.sees("2.400")
+    user.click("Remove C")
+    assert [run.label for run in user.settle().session.runs] == ["matter", "steady", "unity"]
+
+
+def test_pinned_settings_stay_while_the_sliders_move(user):
+    user.open("sustained-overload").pick(user.window.commands.rivals, "These settings")
+    user.slide("maxUpdates", 4)
+    moved, pinned = (summarise(run.trace).speed for run in user.settle().session.runs)
+    assert moved > pinned == summarise(play(load("sustained-overload"))).speed
+    user.sees("max_updates")
+
+
+def test_two_recordings_share_the_axis(user):
+    user.open("144hz", "59.94hz")
+    assert [run.label for run in user.session.runs] == ["144 Hz", "59.94 Hz"]
+    assert user.view.bounds.stop == pytest.approx(load("59.94hz").duration)
+
+
+def test_comparing_a_live_run_turns_it_into_a_tape(user):
+    user.go_live().frames(20)
+    user.pick(user.window.commands.rivals, "steady")
+    main, rival = user.settle().session.runs
+    assert np.array_equal(main.trace.raw_delta, rival.trace.raw_delta)
+
+
+def test_a_scene_runs_under_two_loops(user):
+    user.open("144hz").pick(user.window.commands.rivals, "per-frame")
+    user.choose("scene", "falling")
+    user.settle().click_plots(4900)
+    right, fast = (int(picture.caption.split()[-1]) for picture in user.window.stage.pictures())
+    assert fast > 2 * right > 0
+
+
+def test_the_motion_lane_shows_judder_as_uneven_spacing():
+    tape = load("144hz")
+    matter, steady = (trail(play(tape, Loop.of(name)), 2000, 2200) for name in ("matter", "steady"))
+    assert np.diff(steady.shown) == pytest.approx(np.diff(steady.ideal), abs=0.01)
+    assert set(np.diff(matter.shown).round(1)) == {0, 16.7}
+
+
+def test_the_device_grid_follows_the_loop_and_opens_a_run(user):
+    user.open("144hz").press("Ctrl+4")
+    cells = user.settle().window.panels["Compare"].everywhere.cells
+    assert set(cells) == {device.name for device in presets()}
+    assert "0.67×" in cells["weak-phone"].text()
+    user.slide("maxUpdates", 4)
+    until(lambda: float(cells["weak-phone"].text().split()[1][:4]) > 0.98)
+    user.click("weak-phone")
+    assert user.settle().session.trace.mode == "simulated"
+    assert user.session.trace.loop.values["max_updates"] == 4
+    assert user.find("render cost value").text() == "38 ms"
+
+
+def test_a_device_of_ones_own_is_saved_and_offered(user):
+    user.session.simulate(Device())
+    user.type("refresh rate value", "48")
+    user.click("More")
+    user.will_answer("Old Projector")
+    user.click("Save device…")
+    assert Device.named("old-projector").hz == 48
+    assert user.find("device").currentText() == "old-projector"
+
+
+def test_the_tuner_advises_previews_applies_and_copies(user):
+    user.open("sustained-overload").press("Ctrl+5")
+    user.click("Find settings")
+    panel = user.settle().window.panels["Tune"]
+    best, heat_map = panel.tuning.best, panel.heat_map
+    assert best.speed == pytest.approx(1, abs=0.01)
+
+    QTest.mouseClick(heat_map, LEFT, pos=heat_map.cell(2, 1).center().toPoint())
+    assert user.settle().session.trace.loop == heat_map.grid.at(2, 1).loop
+    user.click("Apply")
+    assert summarise(user.settle().session.trace).speed == pytest.approx(best.speed)
+    user.click("Copy code")
+    assert QApplication.clipboard().text() == best.loop.snippet()
+
+
+def test_a_tune_is_cancelled_and_never_outlives_its_source(user):
+    user.open("sustained-overload").press("Ctrl+5")
+    panel = user.window.panels["Tune"]
+    user.choose("tune for", "run devices")
+    user.click("The step may change")
+    panel.start()
+    user.session.show_tape(load("144hz"))
+    assert user.settle().window.panels["Tune"].tuning is None
+    panel.start()
+    user.all("Cancel")[0].click()
+    assert user.settle().window.panels["Tune"].tuning is None

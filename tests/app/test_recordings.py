@@ -1,0 +1,55 @@
+"""The unsaved recordings on disk."""
+
+import numpy as np
+
+from loopscope import ManualFrameSource, Runner, load, reproduce
+from loopscope.tapes.lines import Marker, header_line
+from loopscope.tapes.recorder import Recorder
+from loopscope_app.live import recordings
+from loopscope_app.live.recordings import PartWriter, Recording
+
+
+def recorded(parts):
+    """A recording of so many parts, with a hundred frames in each."""
+    recording, runner, source = Recording.new(), Runner(), ManualFrameSource()
+    writer = PartWriter(recording.folder, header_line())
+    runner.watcher = recorder = Recorder(writer.write)
+    runner.run(bool, source)
+    for _ in range(parts):
+        source.run(np.random.default_rng(0).uniform(10, 30, 100))
+        recorder.flush()
+        writer.begin_part(recorder.frames)
+        recorder.store_state()
+    return recording
+
+
+def size(recording):
+    return sum(part.stat().st_size for part in recording.parts)
+
+
+def test_pruning_drops_the_oldest_parts_and_the_rest_still_replays():
+    recording = recorded(4)
+    recording.store_markers([Marker(350, "late")])
+    recordings.prune(size(recording) * 0.6)
+    tape = recording.read()
+    assert (len(tape), tape.markers) == (200, (Marker(150, "late"),))
+    assert np.array_equal(reproduce(tape).results.time_buffer, tape.results.time_buffer)
+
+
+def test_a_marked_part_outlives_pruning(home):
+    recording = recorded(3)
+    recording.store_markers([Marker(120, "this")])
+    recordings.prune(0)
+    assert recordings.unsaved() == []
+    (kept,) = map(load, (home / "tapes").iterdir())
+    assert (len(kept), kept.markers) == (100, (Marker(20, "this"),))
+
+
+def test_a_run_in_progress_keeps_its_newest_part_and_is_not_offered():
+    recording = recorded(3)
+    lock = recording.lock()
+    recordings.prune(0)
+    assert len(recording.parts) == 1
+    assert recordings.interrupted() is None
+    lock.unlock()
+    assert recordings.interrupted() == recording

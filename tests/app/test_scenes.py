@@ -1,0 +1,106 @@
+import wave
+
+import numpy as np
+import pytest
+
+from loopscope import Device, Loop, ManualFrameSource, Runner, simulate
+from loopscope_app import scenes
+from loopscope_app.scenes import Staging
+from loopscope_app.scenes._scene import Figure, Scene, Sound
+from loopscope_app.scenes._show import Show, film
+from loopscope_app.stage.speaker import Speaker, write_tone
+
+
+def run(show, frames=120):
+    source = ManualFrameSource()
+    show.start(Runner(), source)
+    source.run([1000 / 60] * frames)
+    return source
+
+
+def readings(scene, hz, policy="variable"):
+    built = Staging(scene).build()
+    film(built, simulate(Device(hz=hz), Loop.of(policy), seconds=20))
+    return built.readings()
+
+
+@pytest.mark.parametrize("name", scenes.NAMES)
+def test_stop_restores_a_scene_and_the_next_start_replays_it(name):
+    drawn = []
+    show = Show(Staging(name).build(), drawn.append)
+    run(show, 0)
+    show.stop()
+    at_rest, drawn[:] = show.scene.poses(), []
+
+    source = run(show)
+    first, drawn[:] = list(drawn), []
+    assert not np.array_equal(show.scene.poses(), at_rest)
+    show.stop()
+    assert not source.running
+    assert np.array_equal(show.scene.poses(), at_rest)
+
+    run(show)
+    for before, again in zip(first, drawn, strict=True):
+        assert np.array_equal(before.poses, again.poses)
+        assert before.caption == again.caption
+
+
+def test_starting_twice_makes_one_loop_and_plays_the_sounds_once():
+    sounds = []
+    show = Show(Staging("scroll").build(), bool, lambda sound, on: sounds.append(on))
+    at_rest = show.scene.poses()
+    first, second = run(show), run(show)
+    assert (first.running, second.running) == (False, True)
+    show.stop()
+    assert sounds == [True, False]
+    assert np.array_equal(show.scene.poses(), at_rest)
+
+
+def test_a_preview_is_counted_and_advances_nothing():
+    drawn = []
+    show = Show(Staging("jump").build(), drawn.append)
+    show.preview()
+    show.preview()
+    assert np.array_equal(drawn[0].poses, drawn[1].poses)
+    run(show, 10)
+    assert show.frames == 2 + 11
+
+
+def test_overlapping_bodies_are_pushed_apart_along_x_and_fixed_ones_stay():
+    figures = [Figure("box", x, 50, 20, 20, gravity=g) for x, g in ((0, 0), (5, 1), (8, 1))]
+    scene = Scene([*figures, Figure("box", 5, 50, 20, 20)])
+    scene.separate()
+    assert scene.poses()[:, :2].tolist() == [[0, 50], [20, 50], [40, 50], [5, 50]]
+
+
+def test_the_fall_is_locked_to_frames():
+    scene = Staging("falling", fps=30).build()
+    start = scene.figures[0].y
+    scene.update(1)
+    scene.update(500)
+    assert scene.figures[0].y - start == pytest.approx(1.5 + 1.5 * (1 + 1 / 3000))
+
+
+def test_each_effect_needs_a_long_step():
+    assert readings("jump", 20)["jump_height"] < 150 < readings("jump", 144)["jump_height"]
+    assert readings("tunnel", 20)["tunnelled"] > 0 == readings("tunnel", 60)["tunnelled"]
+    assert readings("spring", 30)["blow_ups"] > 0 == readings("spring", 60)["blow_ups"]
+    assert readings("spring", 30, "accumulator")["blow_ups"] == 0
+
+
+@pytest.mark.parametrize(("interpolate", "moves"), [(True, 1), (False, 2)])
+def test_a_scene_is_drawn_interpolated_when_the_policy_is(interpolate, moves):
+    trace = simulate(Device(hz=144), Loop.of("accumulator", interpolate=interpolate), seconds=0.5)
+    x = [picture.poses[1, 0] for picture in film(Staging("scroll").build(), trace)]
+    assert len(set(np.diff(x[10:]).round(6))) == moves
+
+
+def test_a_sound_is_a_tone_and_a_speaker_with_no_audio_is_harmless(qapp, tmp_path):
+    write_tone(sound := Sound(440, 100), tmp_path / "a.wav")
+    with wave.open(str(tmp_path / "a.wav")) as file:
+        samples = np.frombuffer(file.readframes(10**6), "<i2")
+    assert np.abs(np.fft.rfft(samples)).argmax() * 10 == 440
+    speaker = Speaker(qapp)
+    speaker.cue(sound, True)
+    speaker.cue(sound, False)
+    speaker.close()
