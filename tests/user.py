@@ -118,7 +118,7 @@ class User:
             pump()
 
     def type(self, name, text):
-        entry = self.find(name, QLineEdit)
+        entry = name if isinstance(name, QLineEdit) else self.find(name, QLineEdit)
         entry.setFocus()
         entry.selectAll()
         QTest.keyClicks(entry, text)

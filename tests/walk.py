@@ -40,7 +40,7 @@ def walk(user, seed, steps):
 
     def entry():
         if (found := one(QLineEdit)) and found.accessibleName():
-            user.type(found.accessibleName(), rng.choice(TEXTS))
+            user.type(found, rng.choice(TEXTS))
 
     def choice():
         if (found := one(QComboBox)) and found.count():

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Act = Callable[[], object]
 # Buttons and sliders need these too, so they are not shortcuts: the window gets those left over.
-SHARED_KEYS = ("Space", "Left", "Right", "Shift+Left", "Shift+Right")
+SHARED_KEYS = ("Space", "Esc", "Left", "Right", "Shift+Left", "Shift+Right")
 
 
 class Commands(QObject):

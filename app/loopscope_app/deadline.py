@@ -39,4 +39,5 @@ class Deadline(QObject):
                 write_picture(window, self._screenshot)
         except LoopscopeError as error:
             self.error = error
-        window.close()
+        finally:
+            window.close()

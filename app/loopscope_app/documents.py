@@ -1,5 +1,6 @@
 """Opening, saving, exporting and recovering. Files are read and written off the GUI thread."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -190,6 +191,7 @@ class Documents(QObject):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         # The dialog adds the ending itself, so that it asks before replacing that file.
         dialog.setDefaultSuffix(next(iter(kinds.values())))
+        dialog.selectFile(re.sub(r"\W+", "-", self._session.source.title.lower()).strip("-")[:60])
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette, QPixmapCache
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from loopscope.charts import colours
@@ -13,7 +13,7 @@ from loopscope.charts import colours
 PRESENTING_SCALE = 1.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Theme:
     quantities: dict[str, str]
     runs: tuple[str, ...]
@@ -93,7 +93,6 @@ def apply(*, dark: bool, presenting: bool = False) -> None:
         now = replace(now, presenting=True, **_CONTRAST[dark])
     app = QApplication.instance()
     assert isinstance(app, QApplication)
-    QPixmapCache.setCacheLimit(128 * 1024)  # or the cached axes do not fit at 2× scale
     app.setPalette(_palette())
     app.setFont(font())
     app.setStyleSheet(_style_sheet())

@@ -148,7 +148,7 @@ def test_screenshots_need_no_display(arguments):
 @pytest.mark.parametrize("arguments", [["--help"], ["report", "144hz"], ["lesson", "--list"]])
 def test_small_jobs_load_neither_qt_nor_numba(arguments):
     imports = cli(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "typer" in imports
+    assert "click" in imports
     assert not any(name in imports for name in ("PySide6", "numba", "polars"))
 
 

@@ -67,6 +67,8 @@ def test_the_device_grid_follows_the_loop_and_opens_a_run(user):
     assert user.settle().session.trace.mode == "simulated"
     assert user.session.trace.loop.values["max_updates"] == 4
     assert user.find("render cost value").text() == "38 ms"
+    user.slide("update cost", 30)
+    until(lambda: float(cells["60hz"].text().split()[1][:4]) < 0.6)
 
 
 def test_a_device_of_ones_own_is_saved_and_offered(user):

@@ -5,7 +5,9 @@ import psutil
 import pytest
 
 from loopscope import load, reproduce
+from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.frame import CAPPED, OVER_BUDGET
+from loopscope_app.live import recordings
 from user import until
 
 
@@ -249,3 +251,35 @@ def test_a_bad_engine_is_named(new_user, engines, engine, message):
     user = new_user(engine)
     user.session.go_live()
     user.sees(message)
+
+
+def test_markers_and_device_changes_reach_the_kept_tape_and_the_recording(user, home):
+    user.go_live().click("Record")
+    user.frames(10)
+    user.will_answer("mine")
+    user.click("Marker…")
+    user.choose("device", "low-power-phone")
+    (path,) = (home / "tapes").iterdir()
+    until(lambda: len(load(path).markers) == 2)
+    user.frames(20)
+    for tape in (load(path), recordings.unsaved()[0].read()):
+        assert [marker.text for marker in tape.markers] == ["mine", "low-power-phone"]
+
+
+def test_a_breakpoint_brings_a_held_view_to_its_frame(user):
+    user.go_live().frames(30)
+    user.click_plots(user.view.bounds.stop - 300)
+    user.session.set_breakpoints(Breakpoints(longer_than=90))
+    user.press("H")
+    user.sees("Breakpoint")
+    assert user.settle().session.frame == len(user.recorded) - 1
+
+
+@pytest.mark.parametrize(("key", "step"), [("Return", 20), ("Esc", 1000 / 60)])
+def test_an_entry_gives_the_keys_back(user, key, step):
+    entry = user.go_live().find("delta value")
+    entry.setFocus()
+    entry.selectAll()
+    user.press("2", "0", key, "Space")
+    assert user.session.live.state == "paused"
+    assert user.session.loop.values["delta"] == step

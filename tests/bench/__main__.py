@@ -6,6 +6,7 @@ runs only when it is named.
 
 import argparse
 import inspect
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +16,7 @@ NAMES = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.p
 
 
 def main():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # users have cached bytecode
     sys.path.append(str(HERE.parent))
     from harness import Row
 

@@ -1,6 +1,12 @@
 """What benchmarks share: a row of the table, and a way to time a call."""
 
+import json
+import os
+import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -43,3 +49,18 @@ def faster(measure, ours, peer, times):
 def within(measure, ours, limit):
     """A row for a time in seconds that has a limit and no peer."""
     return Row(measure, show(ours), target=f"under {show(limit)}", met=ours < limit)
+
+
+def apart(function, *arguments, **environment):
+    """Call a benchmark's function in a new process, with no screen and an empty data folder."""
+    module = function.__module__
+    call = f"{module}.{function.__name__}(*{arguments!r})"
+    script = f"import {module}, json, os; print(json.dumps({call}), flush=True); os._exit(0)"
+    folders = os.pathsep.join(map(str, Path(__file__).parents[:2]))
+    with tempfile.TemporaryDirectory() as home:
+        quiet = {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"}
+        environment = (
+            os.environ | quiet | {"LOOPSCOPE_HOME": home, "PYTHONPATH": folders} | environment
+        )
+        output = subprocess.check_output([sys.executable, "-c", script], env=environment)
+    return json.loads(output.splitlines()[-1])

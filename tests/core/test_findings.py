@@ -4,9 +4,23 @@ import numpy as np
 import pytest
 
 from deltas import even, jittered, joined, played, rough, simulated, with_gap
-from loopscope import Device, Loop, Tape, diagnose, load, play, policies, summarise
+from loopscope import (
+    Device,
+    Loop,
+    ManualClock,
+    ManualFrameSource,
+    Runner,
+    Tape,
+    diagnose,
+    load,
+    play,
+    policies,
+    summarise,
+)
 from loopscope.devices import presets
 from loopscope.tapes.lines import frames_line, header_line
+from loopscope.tapes.reader import TapeReader
+from loopscope.tapes.recorder import Recorder
 
 lengths = pytest.mark.parametrize("seconds", [1.2, 4, 30])
 
@@ -337,3 +351,22 @@ def test_a_menu_in_a_probed_game_is_not_slow_motion(tmp_path):
     trace = play(load(tmp_path / "a.tape"))
     assert summarise(trace).speed == pytest.approx(1)
     assert diagnose(trace) == []
+
+
+def test_a_gap_that_updates_filled_is_no_pause_and_not_somebody_elses_fault():
+    clock, source = ManualClock(), ManualFrameSource()
+    runner, lines, reader = Runner(clock=clock), [header_line()], TapeReader()
+    runner.watcher = recorder = Recorder(lines.append)
+    costs = iter([1] * 200 + [5000] + [1] * 200)
+    runner.run(lambda delta: clock.advance(next(costs)), source)
+    work = 0
+    for _ in range(300):
+        before = clock()
+        source.step(max(work, 1000 / 60))
+        work = clock() - before
+    recorder.flush()
+    reader.feed(b"".join(lines).decode())
+    findings = diagnose(play(reader.tape()))
+    assert "pause" not in [finding.id for finding in findings]
+    assert findings
+    assert not any("not the loop" in finding.message for finding in findings)

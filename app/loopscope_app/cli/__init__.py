@@ -4,42 +4,33 @@ import io
 import os
 import sys
 
-import typer
+import click
 
 from loopscope.errors import LoopscopeError
 from loopscope_app.cli import analyse, catalogue, record, windows
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.callback(invoke_without_command=True)(windows.dashboard)
-app.command("open")(windows.open_files)
-for command in (
-    windows.lesson,
-    analyse.replay,
-    analyse.report,
-    analyse.tune,
-    analyse.simulate,
-    record.record,
-    analyse.convert,
-    record.snippet,
-    catalogue.policies,
-    catalogue.devices,
+for _command in (
+    *(windows.open_files, windows.lesson),
+    *(analyse.replay, analyse.report, analyse.tune, analyse.simulate, analyse.convert),
+    *(record.record, record.snippet, catalogue.policies, catalogue.devices),
 ):
-    app.command()(command)
+    windows.dashboard.add_command(_command)
 
 
 def main() -> None:
-    # Nothing here multiplies matrices, and starting BLAS threads is a third of NumPy's import.
-    if "record" not in sys.argv[1:2]:
+    # Nothing here multiplies matrices, and BLAS threads would only slow NumPy's start. A recorded
+    # game must get the environment as it was.
+    if sys.argv[1:2] != ["record"]:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        sys.exit(app(prog_name="loopscope", standalone_mode=False))
+        sys.exit(windows.dashboard(prog_name="loopscope", standalone_mode=False))
     except LoopscopeError as error:
         _refuse(str(error))
-    except typer.TyperException as error:
+    except click.ClickException as error:
         _refuse(error.format_message())
-    except typer.Abort:
+    except click.Abort:
         sys.exit(130)
 
 

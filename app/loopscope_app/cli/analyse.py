@@ -1,70 +1,67 @@
 """The commands that read or make tapes with no window."""
 
 import sys
-from enum import StrEnum
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+from click import Choice, argument, command, option
 
 import loopscope
 from loopscope import Loop
 from loopscope.disk import refuse_existing, write_atomically
-from loopscope_app.cli import options as o
+from loopscope_app.cli import options
+from loopscope_app.cli.options import PATH, LoopOptions, Reader
 
 
-class Level(StrEnum):
-    warning = "warning"
-    error = "error"
+@command()
+@argument("file")
+@options.loop
+@options.reacting
+@options.reader
+def replay(file: str, loop: LoopOptions, reacting: bool, reader: Reader) -> None:
+    """Play a file through a loop, and print it as CSV.
 
-
-def replay(
-    file: o.File,
-    policy: o.Policy = None,
-    settings: o.Settings = None,
-    update_cost: o.UpdateCost = None,
-    reacting: o.Reacting = False,
-    stream: o.Stream = None,
-    column: o.Column = None,
-    unit: o.Unit = None,
-    kind: o.Kind = None,
-) -> None:
-    """Play a file through a loop, and print a CSV row for each frame."""
+    FILE is a tape, a capture or the name of a built-in tape.
+    """
     from loopscope.reports.table import csv_lines
 
-    tape = o.read(file, stream, column, unit, kind)
-    loop = o.chosen_loop(tape.loop, policy, settings)
-    trace = loopscope.play(tape, loop, update_cost=update_cost, reacting=reacting)
-    sys.stdout.buffer.writelines(csv_lines(trace))
+    sys.stdout.buffer.writelines(csv_lines(_played(reader.read(file), loop, reacting)))
     sys.stdout.flush()
 
 
+@command()
+@argument("file")
+@options.loop
+@options.reacting
+@options.as_json
+@option("--html", type=PATH, metavar="OUT", help="Also write a page with plots.")
+@option(
+    "--fail-on",
+    type=Choice(["warning", "error"], case_sensitive=False),
+    help="Exit with 1 on a finding this severe.",
+)
+@options.force
+@options.reader
 def report(
-    file: o.File,
-    policy: o.Policy = None,
-    settings: o.Settings = None,
-    update_cost: o.UpdateCost = None,
-    reacting: o.Reacting = False,
-    as_json: o.AsJson = False,
-    html: Annotated[Path | None, Option(metavar="OUT", help="Also write a page.")] = None,
-    fail_on: Annotated[
-        Level | None, Option(help="Exit with 1 on a finding this severe.", case_sensitive=False)
-    ] = None,
-    force: o.Force = False,
-    stream: o.Stream = None,
-    column: o.Column = None,
-    unit: o.Unit = None,
-    kind: o.Kind = None,
-) -> None:
-    """Say what is wrong with a run, and what fixes it."""
+    file: str,
+    loop: LoopOptions,
+    reacting: bool,
+    as_json: bool,
+    html: Path | None,
+    fail_on: str | None,
+    force: bool,
+    reader: Reader,
+) -> int:
+    """Say what is wrong with a run, and what fixes it.
+
+    FILE is a tape, a capture or the name of a built-in tape.
+    """
     from loopscope.analysis.findings import SEVERITIES
     from loopscope.reports import data, page, text
 
     if html and not force:
         refuse_existing(html)
-    tape = o.read(file, stream, column, unit, kind)
-    loop = o.chosen_loop(tape.loop, policy, settings)
-    trace = loopscope.play(tape, loop, update_cost=update_cost, reacting=reacting)
+    trace = _played(reader.read(file), loop, reacting)
     findings = loopscope.diagnose(trace)
     if html:
         write_atomically(html, [page.report_page(trace, findings)], overwrite=force)
@@ -72,39 +69,39 @@ def report(
         sys.stdout.buffer.write(data.report_json(trace, findings))
     else:
         print(*text.report_text(trace, findings), sep="\n")
-    failing = SEVERITIES[SEVERITIES.index(fail_on.value) :] if fail_on else ()
-    raise Exit(any(finding.severity in failing for finding in findings))
+    failing = SEVERITIES[SEVERITIES.index(fail_on) :] if fail_on else ()
+    return int(any(finding.severity in failing for finding in findings))
 
 
+@command()
+@argument("files", nargs=-1, metavar="[FILE]...")
+@options.loop
+@option("--device", multiple=True, metavar="NAME", help="A device to suit; repeat for more.")
+@option("--vary", multiple=True, metavar="NAME", help="Let a gameplay setting change, as delta.")
+@options.as_json
+@options.reader
 def tune(
-    files: Annotated[list[str] | None, Argument(metavar="[FILE]...", help="Tapes.")] = None,
-    policy: o.Policy = None,
-    settings: o.Settings = None,
-    update_cost: o.UpdateCost = None,
-    device: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A device to suit; repeat for more.")
-    ] = None,
-    vary: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Also search a setting that changes gameplay, such as delta."),
-    ] = None,
-    as_json: o.AsJson = False,
-    stream: o.Stream = None,
-    column: o.Column = None,
-    unit: o.Unit = None,
-    kind: o.Kind = None,
+    files: Sequence[str],
+    loop: LoopOptions,
+    device: Sequence[str],
+    vary: Sequence[str],
+    as_json: bool,
+    reader: Reader,
 ) -> None:
-    """Find the settings with the best worst case: on tapes, devices, or else every preset."""
+    """Find the settings with the best worst case.
+
+    They must suit every FILE and device or, if none is given, every preset.
+    """
     from loopscope.reports import data, text
 
-    tapes = [o.read(file, stream, column, unit, kind) for file in files or ()]
+    tapes = [reader.read(file) for file in files]
     base = next((tape.loop for tape in tapes if tape.loop), Loop.of())
-    with o.progress_bar("Tuning") as progress:
+    with options.progress_bar("Tuning") as progress:
         tuning = loopscope.tune(
-            o.chosen_loop(base, policy, settings) or base,
-            [*tapes, *map(loopscope.Device.named, device or ())],
-            update_cost=update_cost,
-            vary=vary or (),
+            loop.applied(base) or base,
+            [*tapes, *map(loopscope.Device.named, device)],
+            update_cost=loop.update_cost,
+            vary=vary,
             progress=progress,
         )
     if as_json:
@@ -113,48 +110,46 @@ def tune(
         print(*text.tuning_text(tuning), sep="\n")
 
 
+@command()
+@options.out
+@options.loop
+@option("--device", metavar="NAME", help="A device; without one, a perfect display.")
+@options.hz
+@options.seconds("How long to run; 10 if not given.", 10)
+@option("--jitter", type=float, metavar="MS", help="The error in timestamps.")
+@option("--render-cost", type=float, metavar="MS", help="What drawing a frame costs.")
+@option("--seed", type=int, metavar="N", help="For the device's noise.")
+@options.force
 def simulate(
-    out: Annotated[Path, Option("--out", "-o", metavar="OUT", help="The tape to write.")],
-    policy: o.Policy = None,
-    settings: o.Settings = None,
-    update_cost: o.UpdateCost = None,
-    device: Annotated[
-        str | None, Option(metavar="NAME", help="A device; without one, a perfect display.")
-    ] = None,
-    hz: o.Hz = None,
-    seconds: Annotated[float, Option(metavar="N", help="How long to run.")] = 10,
-    jitter: Annotated[float | None, Option(metavar="MS", help="Timestamp error.")] = None,
-    render_cost: Annotated[float | None, Option(metavar="MS", help="Cost of drawing.")] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="For the device's noise.")] = None,
-    force: o.Force = False,
+    out: Path, loop: LoopOptions, device: str | None, seconds: float, force: bool, **given: object
 ) -> None:
     """Run a loop on a model of a machine, and write the tape."""
     if not force:
         refuse_existing(out)
-    given = {"hz": hz, "jitter": jitter, "seed": seed}
-    given |= {"update_cost": update_cost, "render_cost": render_cost}
+    given["update_cost"] = loop.update_cost
     machine = loopscope.Device.named(device) if device else loopscope.Device(name=out.stem)
-    machine = machine.replace(**{name: v for name, v in given.items() if v is not None})
-    trace = loopscope.simulate(machine, o.chosen_loop(None, policy, settings), seconds=seconds)
-    _write(trace.to_tape(), out, force)
+    machine = machine.replace(**{name: value for name, value in given.items() if value is not None})
+    _write(loopscope.simulate(machine, loop.applied(), seconds=seconds).to_tape(), out, force)
 
 
-def convert(
-    file: o.File,
-    out: Annotated[Path, Argument(metavar="OUT", help="A .tape, .json or .csv file.")],
-    force: o.Force = False,
-    stream: o.Stream = None,
-    column: o.Column = None,
-    unit: o.Unit = None,
-    kind: o.Kind = None,
-) -> None:
-    """Write a tape or a capture as a .tape, a .json frame tape or a .csv table."""
+@command()
+@argument("file")
+@argument("out", type=PATH)
+@options.force
+@options.reader
+def convert(file: str, out: Path, force: bool, reader: Reader) -> None:
+    """Write a tape or a capture as .tape, .json or .csv."""
     if not force:
         refuse_existing(out)
-    _write(o.read(file, stream, column, unit, kind), out, force)
+    _write(reader.read(file), out, force)
+
+
+def _played(tape: "loopscope.Tape", loop: LoopOptions, reacting: bool) -> "loopscope.Trace":
+    chosen = loop.applied(tape.loop)
+    return loopscope.play(tape, chosen, update_cost=loop.update_cost, reacting=reacting)
 
 
 def _write(tape: "loopscope.Tape", out: Path, force: bool) -> None:
-    with o.progress_bar("Writing") as progress:
+    with options.progress_bar("Writing") as progress:
         loopscope.save(tape, out, overwrite=force, progress=progress)
-    o.say(f"Wrote {len(tape):,} frames to {out}")
+    options.say(f"Wrote {len(tape):,} frames to {out}")

@@ -1,16 +1,17 @@
 """The commands that list what there is to choose from."""
 
 import textwrap
-from typing import Annotated
 
-from typer import Argument
+from click import argument, command
 
 import loopscope
 from loopscope import Loop
 from loopscope.policies import NAMES, named
 
 
-def policies(name: Annotated[str | None, Argument(metavar="[NAME]")] = None) -> None:
+@command()
+@argument("name", required=False)
+def policies(name: str | None) -> None:
     """List the policies, or the settings of one."""
     if name is None:
         print(*(f"{each:<13}{named(each).summary}" for each in NAMES), sep="\n")
@@ -25,6 +26,7 @@ def policies(name: Annotated[str | None, Argument(metavar="[NAME]")] = None) -> 
         print(textwrap.indent(textwrap.fill(setting.help, 86), "  "))
 
 
+@command()
 def devices() -> None:
     """List the device presets, and those that you saved."""
     from loopscope.devices import library

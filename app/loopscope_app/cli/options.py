@@ -1,11 +1,14 @@
 """Options that several commands share, and what they turn into."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from typer import Argument, Option
+import click
+from click import option
 
 import loopscope
 from loopscope import Loop, SettingError, policies
@@ -13,62 +16,105 @@ from loopscope import Loop, SettingError, policies
 if TYPE_CHECKING:
     from loopscope.tapes.reader import Progress
 
-File = Annotated[str, Argument(metavar="FILE", help="A tape, a capture or a built-in tape's name.")]
-Policy = Annotated[
-    str | None, Option(metavar="NAME", help=f"The loop's rules: {', '.join(policies.NAMES)}.")
-]
-Settings = Annotated[
-    list[str] | None,
-    Option(
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+PATH = click.Path(path_type=Path)
+LONGEST_RUN = 1_000_000
+
+
+class LoopOptions(NamedTuple):
+    policy: str | None
+    settings: Sequence[str]
+    update_cost: float | None
+
+    def applied(self, base: Loop | None = None) -> Loop | None:
+        """`base` with the policy and settings applied, or None if none was given."""
+        if self.policy is None and not self.settings:
+            return None
+        changes = {} if self.policy is None else {"policy": self.policy}
+        for setting in self.settings:
+            name, equals, value = setting.partition("=")
+            if not equals:
+                raise SettingError(f"--set takes NAME=VALUE, not {setting!r:.40}")
+            changes[name.strip()] = value
+        return (base or Loop.of()).changed(changes)
+
+
+class Reader(NamedTuple):
+    stream: str | None
+    column: str | None
+    unit: str | None
+    kind: str | None
+
+    def read(self, file: str) -> "loopscope.Tape":
+        """Load a file, and say how it was read if that was a choice."""
+        from loopscope.reports.words import printable
+
+        with progress_bar("Reading") as progress:
+            tape = loopscope.load(file, progress=progress, **self._asdict())
+        if others := [stream for stream in tape.streams if stream != tape.stream]:
+            say(printable(f"Stream: {tape.stream}. With --stream: {'; '.join(others[:8])}"))
+        if tape.source and tape.description:
+            say(printable(tape.description))
+        return tape
+
+
+def _bundle(name: str, kind: type[LoopOptions | Reader], *options: Decorator) -> Decorator:
+    """Adds some options to a command, which gets them as one argument."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def bundled(**given: Any) -> Any:
+            bundle = kind(*map(given.pop, kind._fields))
+            return command(**given, **{name: bundle})
+
+        decorated: Command = bundled
+        for add in reversed(options):
+            decorated = add(decorated)
+        return decorated
+
+    return decorate
+
+
+def _checked_seconds(context: object, parameter: object, seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds <= LONGEST_RUN:
+        raise SettingError(f"--seconds must be over 0 and at most {LONGEST_RUN:,}, not {seconds:g}")
+    return seconds
+
+
+def seconds(help: str, default: float | None = None) -> Decorator:
+    return option(
+        "--seconds", type=float, metavar="N", default=default, callback=_checked_seconds, help=help
+    )
+
+
+loop = _bundle(
+    "loop",
+    LoopOptions,
+    option("--policy", metavar="NAME", help=f"The loop's rules: {', '.join(policies.NAMES)}."),
+    option(
         "--set",
+        "settings",
+        multiple=True,
         metavar="NAME=VALUE",
         help="A setting, under our name or the engine's; repeat for more. matter has "
         f"{', '.join(Loop.of().declared)}. `loopscope policies NAME` lists any policy's.",
     ),
-]
-UpdateCost = Annotated[float | None, Option(metavar="MS", help="What each update costs.")]
-Reacting = Annotated[bool, Option("--reacting", help="Let each frame's work delay the next.")]
-Stream = Annotated[str | None, Option(metavar="PID|NAME", help="Which stream of a capture.")]
-Column = Annotated[str | None, Option(metavar="NAME", help="Which column of a frame log.")]
-Unit = Annotated[str | None, Option(metavar="s|ms|us|ns", help="The unit of a frame log.")]
-Kind = Annotated[str | None, Option(metavar="deltas|timestamps|bursts", help="A log's rows.")]
-Force = Annotated[bool, Option("--force", help="Overwrite the output if it exists.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Hz = Annotated[float | None, Option(metavar="N", help="The refresh rate, from 1 to 1000.")]
-
-
-def chosen_loop(base: Loop | None, policy: str | None, settings: list[str] | None) -> Loop | None:
-    """`base` with the options applied, or None if none was given."""
-    if policy is None and not settings:
-        return None
-    changes = {} if policy is None else {"policy": policy}
-    for setting in settings or ():
-        name, equals, value = setting.partition("=")
-        if not equals:
-            raise SettingError(f"--set takes NAME=VALUE, not {setting!r:.40}")
-        changes[name.strip()] = value
-    return (base or Loop.of()).changed(changes)
-
-
-def read(file: str, *choices: str | None) -> "loopscope.Tape":
-    """Load a file, and say how it was read if that was a choice."""
-    from loopscope.captures import Choices
-    from loopscope.reports.words import printable
-
-    with progress_bar("Reading") as progress:
-        tape = loopscope.load(file, progress=progress, **Choices(*choices)._asdict())
-    if len(tape.streams) > 1:
-        others = len(tape.streams) - 1
-        say(printable(f"Stream: {tape.stream}. --stream chooses one of the {others} others."))
-    if tape.source and tape.description:
-        say(printable(tape.description))
-    return tape
-
-
-def checked_seconds(seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds <= 1_000_000:
-        raise SettingError(f"--seconds must be over 0 and at most 1,000,000, not {seconds:g}")
-    return seconds
+    option("--update-cost", type=float, metavar="MS", help="What each update costs."),
+)
+reader = _bundle(
+    "reader",
+    Reader,
+    option("--stream", metavar="PID|NAME", help="Which stream of a capture."),
+    option("--column", metavar="NAME", help="Which column of a frame log."),
+    option("--unit", metavar="s|ms|us|ns", help="The unit of a frame log."),
+    option("--kind", metavar="KIND", help="What the rows are: deltas, timestamps or bursts."),
+)
+out = option("-o", "--out", type=PATH, required=True, metavar="OUT", help="The tape to write.")
+force = option("--force", is_flag=True, help="Overwrite the output if it exists.")
+as_json = option("--json", "as_json", is_flag=True, help="Print JSON.")
+reacting = option("--reacting", is_flag=True, help="Let each frame's work delay the next.")
+hz = option("--hz", type=float, metavar="N", help="The refresh rate, from 1 to 1000.")
 
 
 def say(message: str) -> None:

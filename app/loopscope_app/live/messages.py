@@ -35,7 +35,14 @@ class Keep(Struct, tag=True):
     path: str | None
 
 
-Command = Configure | Act | Keep
+class Mark(Struct, tag=True):
+    """A marker, for the tape that is being kept."""
+
+    frame: int
+    text: str
+
+
+Command = Configure | Act | Keep | Mark
 
 
 class Recast(Struct, tag=True):

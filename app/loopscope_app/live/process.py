@@ -16,7 +16,7 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QObject, Signal
 
 from loopscope import FileError, Frame, Loop, LoopscopeError
-from loopscope.tapes.lines import encode, header_line
+from loopscope.tapes.lines import Marker, encode, header_line
 from loopscope.tapes.recorder import Recorder, TapeFile
 from loopscope_app.live import messages as m
 from loopscope_app.live.loop import LiveLoop
@@ -94,6 +94,10 @@ class LoopProcess(QObject):
             self._configure(command)
         elif self._live and isinstance(command, m.Keep):
             self._keep(self._live, command.path)
+        elif self._kept and isinstance(command, m.Mark):
+            file, recorder = self._kept
+            if (frame := command.frame - (self._piped.frames - recorder.frames)) >= 0:
+                self._guarded(file.write, kept=True)(encode(Marker(frame, command.text)))
         elif self._live and isinstance(command, m.Act):
             self._stepping = command.action == "step"
             getattr(self._live.machine, "resume" if self._stepping else command.action)()

@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from PySide6.QtCore import QLockFile
@@ -24,6 +25,9 @@ from loopscope.tapes.writer import tape_lines
 PART_FRAMES = 60_000
 PART_BYTES = 16 * 2**20
 UNSAVED_BYTES = 512 * 2**20
+
+Kind = Literal["markers", "changes"]
+"""The user's own markers, or those that note a change to the device or the scene."""
 
 
 class PartWriter:
@@ -83,21 +87,28 @@ class Recording:
     def settle(self) -> None:
         (self.folder / "interrupted").unlink(missing_ok=True)
 
-    def store_markers(self, markers: Sequence[Marker]) -> None:
+    def store_markers(self, markers: Sequence[Marker], kind: Kind = "markers") -> None:
         text = msgspec.json.encode(markers)
-        write_atomically(self.folder / "markers.json", [text], overwrite=True)
+        write_atomically(self.folder / f"{kind}.json", [text], overwrite=True)
 
-    def markers(self) -> list[Marker]:
-        path = self.folder / "markers.json"
+    def markers(self, kind: Kind = "markers") -> list[Marker]:
+        path = self.folder / f"{kind}.json"
         return msgspec.json.decode(path.read_bytes(), type=list[Marker]) if path.exists() else []
 
     def read(self, progress: Progress | None = None, parts: Sequence[Path] = ()) -> Tape:
         with blame(self.folder):
             parts = parts or self.parts
             tape, first = read_tape(*parts, progress=progress), int(parts[0].stem) if parts else 0
-            markers = [Marker(marker.frame - first, marker.text) for marker in self.markers()]
+            stored = sorted(self.markers() + self.markers("changes"), key=lambda m: m.frame)
+        markers = [Marker(marker.frame - first, marker.text) for marker in stored]
         inside = tuple(marker for marker in markers if 0 <= marker.frame < len(tape))
         return replace(tape, name=self.title, markers=inside)
+
+    def keep_if_marked(self, part: Path) -> None:
+        if rows := [marker.frame - int(part.stem) for marker in self.markers()]:
+            tape = self.read(parts=[part])
+            if any(0 <= row < len(tape) for row in rows):
+                write_atomically(kept_path(self.folder.name[:19]), tape_lines(tape))
 
 
 def timestamp() -> str:
@@ -135,8 +146,7 @@ def prune(limit: int = UNSAVED_BYTES) -> None:
             lock = recording.lock()
             for part in recording.parts[: None if lock else -1]:
                 if excess > 0:
-                    if recording.markers() and (tape := recording.read(parts=[part])).markers:
-                        write_atomically(kept_path(recording.folder.name[:19]), tape_lines(tape))
+                    recording.keep_if_marked(part)
                     excess -= part.stat().st_size
                     part.unlink()
             if lock and not recording.parts:

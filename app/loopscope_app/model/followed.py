@@ -13,7 +13,7 @@ from loopscope_app.model.replayed import ReplayedSource
 from loopscope_app.model.source import NO_FRAMES
 from loopscope_app.timers import timer
 
-QUIET_SECONDS = 3.0
+QUIET_SECONDS = 1.5
 
 
 class FollowedSource(ReplayedSource):
@@ -50,9 +50,13 @@ class FollowedSource(ReplayedSource):
     def _take(self, tape: Tape | None) -> None:
         if tape:
             self.tape, self.growing, self._grew = tape, True, time.monotonic()
+            self._notices.withdraw("question")
             self.apply(self._setup)
         elif self.growing and self._reader.frames and time.monotonic() > self._grew + QUIET_SECONDS:
             self.growing = False
+            self._notices.post(
+                "question", "The tape has stopped growing: the game has ended or stalled."
+            )
             self.changed.emit()
 
     def _give_up(self, error: Exception) -> None:

@@ -1,7 +1,6 @@
 """The live loop as the window sees it: one run of the loop process."""
 
-from bisect import bisect_right
-from collections import deque
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -19,6 +18,7 @@ from loopscope_app.live import recordings
 from loopscope_app.live.link import Link
 from loopscope_app.model.jobs import Job
 from loopscope_app.model.notices import Notices
+from loopscope_app.model.reel import Reel
 from loopscope_app.model.setup import Setup
 from loopscope_app.model.source import Run, Source
 from loopscope_app.scenes._scene import Cast
@@ -27,36 +27,17 @@ from loopscope_app.timers import timer
 
 KEPT_FRAMES = 300_000
 PICTURE_MILLISECONDS = 60_000
-PICTURE_BYTES = 64 * 2**20
 POLL_MILLISECONDS = 16
+DRAG_MILLISECONDS = 350
 
 State = Literal["running", "paused", "stopped"]
-
-
-class Reel:
-    """The pictures of the last minute."""
-
-    def __init__(self) -> None:
-        self._pictures: deque[tuple[int, Picture]] = deque()
-        self._bytes = 0
-
-    def add(self, frame: int, picture: Picture) -> None:
-        self._pictures.append((frame, picture))
-        self._bytes += picture.poses.nbytes
-
-    def trim(self, oldest: int) -> None:
-        while self._pictures and (self._pictures[0][0] < oldest or self._bytes > PICTURE_BYTES):
-            self._bytes -= self._pictures.popleft()[1].poses.nbytes
-
-    def at(self, frame: int) -> Picture | None:
-        index = bisect_right(self._pictures, frame, key=lambda entry: entry[0])
-        return self._pictures[index - 1][1] if index else None
 
 
 class LiveSource(Source):
     state_changed = Signal()
     sounded = Signal(object, bool)
     failed = Signal(str)
+    halted = Signal()
 
     def __init__(self, engine: str, notices: Notices) -> None:
         super().__init__("Live run", notices)
@@ -70,7 +51,9 @@ class LiveSource(Source):
         self._cast = Cast(())
         self._latest: Picture | None = None
         self._failure = ""
-        self._device_markers: list[Marker] = []
+        self._changes: list[Marker] = []
+        self._settling = timer(self, self._store_change)
+        self.heard_at = self.keeping_since = time.monotonic()
         self._recording: recordings.Recording | None = None
         try:
             self._recording = recordings.Recording.new()
@@ -109,6 +92,7 @@ class LiveSource(Source):
         if on and self.state != "stopped":
             try:
                 self.keeping = recordings.kept_path(recordings.timestamp())
+                self.keeping_since = time.monotonic()
             except FileError as error:
                 self._notices.refuse(error)
         self.link.send(m.Keep(str(self.keeping) if self.keeping else None))
@@ -123,13 +107,10 @@ class LiveSource(Source):
         return self._latest if frame is None else self._reel.at(frame)
 
     def mark(self, markers: list[Marker]) -> None:
+        for marker in (marker for marker in markers if marker not in self.markers):
+            self.link.send(m.Mark(marker.frame, marker.text))
         super().mark(markers)
-        if self._recording:
-            try:
-                self._recording.store_markers([m for m in markers if m not in self._device_markers])
-                self.unsaved = False
-            except FileError as error:
-                self._notices.refuse(error)
+        self.unsaved = not self._store([m for m in markers if m not in self._changes], "markers")
 
     def close(self) -> None:
         self.stop()
@@ -148,18 +129,41 @@ class LiveSource(Source):
             if getattr(old, name) != getattr(new, name)
         ]
         if said:
-            text = after.device.name if len(said) > 1 else said[0]
-            last = self._device_markers[-1] if self._device_markers else None
-            dragged = last and last.text.split("=")[0] == text.split("=")[0]
-            if last and dragged and last in self.markers and self._next_frame - last.frame < 20:
-                self.markers.remove(self._device_markers.pop())
-            self._device_markers.append(Marker(self._next_frame, text))
-            self.markers.append(self._device_markers[-1])
+            text = (
+                ", ".join(said)
+                if after.device.name == "custom" or len(said) == 1
+                else after.device.name
+            )
+            dragged = (
+                self._settling.isActive()
+                and self._changes[-1].text.split("=")[0] == text.split("=")[0]
+            )
+            if dragged and self._changes[-1] in self.markers:
+                self.markers.remove(self._changes.pop())
+            elif self._settling.isActive():
+                self._store_change()
+            self._changes.append(Marker(self._next_frame, text))
+            self.markers.append(self._changes[-1])
+            self._settling.start(DRAG_MILLISECONDS)
+
+    def _store_change(self) -> None:
+        self.link.send(m.Mark(self._changes[-1].frame, self._changes[-1].text))
+        self._store(self._changes, "changes")
+
+    def _store(self, markers: list[Marker], kind: recordings.Kind) -> bool:
+        try:
+            if self._recording:
+                self._recording.store_markers(markers, kind)
+        except FileError as error:
+            self._notices.refuse(error)
+            return False
+        return self._recording is not None
 
     def _poll(self) -> None:
         text, reports = self.link.receive()
         self._reader.feed(text)
         if text:
+            self.heard_at = time.monotonic()
             self._publish()
         for report in reports:
             self._take(report)
@@ -188,6 +192,7 @@ class LiveSource(Source):
                 text = f"Breakpoint: frame {self._next_frame - 1:,} {reason}."
                 self._notices.post("breakpoint", text)
                 self._enter("paused")
+                self.halted.emit()
             case m.Unwritten(cause, kept=True):
                 self.keep(False)
                 self._notices.post("disk", f"Recording stopped. {cause}", level="error")
@@ -211,6 +216,7 @@ class LiveSource(Source):
 
     def _enter(self, state: State) -> None:
         self.state, self.growing = state, state == "running"
+        self.heard_at = time.monotonic()
         self.changed.emit()
         self.state_changed.emit()
 

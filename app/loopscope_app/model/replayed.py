@@ -3,6 +3,7 @@
 from functools import partial
 
 from loopscope import Tape, Trace, play
+from loopscope.charts.lanes import prepared
 from loopscope.tapes.reader import Progress
 from loopscope_app.model.jobs import Job
 from loopscope_app.model.notices import Notices
@@ -48,16 +49,16 @@ class ReplayedSource(Source):
     ) -> tuple[tuple[Run, ...], Trace | None]:
         main = setup.run(tape) if setup.what_if or tape is None else self._as_recorded(tape)
         label = main.tape.name if any(rival.tape for rival in setup.rivals) else setup.label
-        runs = [Run(label or str(main.loop or "as recorded"), _warmed(main))]
+        runs = [Run(label or str(main.loop or "as recorded"), prepared(main))]
         for rival in setup.rivals:
             progress(len(runs) / (len(setup.rivals) + 1))
-            runs.append(Run(rival.label, _warmed(setup.run_rival(rival, tape))))
+            runs.append(Run(rival.label, prepared(setup.run_rival(rival, tape))))
         haunted = tape is not None and setup.what_if and not setup.rivals
         return tuple(runs), self._as_recorded(tape) if tape and haunted else None
 
     def _as_recorded(self, tape: Tape) -> Trace:
         if self._recorded is None or self._recorded[0] is not tape:
-            self._recorded = tape, _warmed(play(tape))
+            self._recorded = tape, prepared(play(tape))
         return self._recorded[1]
 
     def _show(self, setup: Setup, shown: tuple[tuple[Run, ...], Trace | None]) -> None:
@@ -75,9 +76,3 @@ class ReplayedSource(Source):
     def _screen(self, films: list[list[Picture]]) -> None:
         self._films = films
         self.restaged.emit()
-
-
-def _warmed(trace: Trace) -> Trace:
-    """Work out here, off the GUI thread, the columns that the plots will ask for."""
-    _ = trace.speed, trace.animation_error, trace.lost
-    return trace

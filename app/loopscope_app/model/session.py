@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from loopscope import Device, Loop, Tape, Trace
 from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.charts.scale import Span
+from loopscope.policies._stages import whole_rate
 from loopscope.replay import excerpt
 from loopscope_app.model.live import LiveSource
 from loopscope_app.model.notices import Notices
@@ -21,6 +22,7 @@ from loopscope_app.model.source import Run, Source
 from loopscope_app.model.view import View
 
 GESTURE_SECONDS = 0.8  # changes to one setting that come this fast are one step of undo
+FILMED_BODIES = 150  # more take too long to run again on every change
 RUN_UP = 1000.0  # speed and animation error need the frames before those in view
 
 
@@ -63,7 +65,7 @@ class Session(QObject):
     def loop(self) -> Loop:
         """The loop that the controls show."""
         tape = self.source.tape if isinstance(self.source, ReplayedSource) else None
-        return self.setup.loop or (tape and tape.loop) or Loop.of()
+        return self.setup.loop or (_loop_like(tape) if tape else Loop.of())
 
     @property
     def live(self) -> LiveSource | None:
@@ -89,12 +91,18 @@ class Session(QObject):
         source.breakpoints = self.breakpoints
         source.state_changed.connect(self.live_changed)
         source.sounded.connect(self.sounded)
+        source.halted.connect(self.view.follow)
         source.failed.connect(self._on_failure)
         self.open(source, setup or (self.setup if self.live else self._live_setup))
 
     def show_tape(self, tape: Tape, file: str = "", **setup: Any) -> None:
         if self.may_leave():
             self.open(ReplayedSource(tape, self.notices, file), self._fresh(**setup))
+
+    @property
+    def update_cost(self) -> float:
+        """What the controls say that an update costs."""
+        return (self.setup.update_cost or 0.0) if self.on_tape else self.setup.device.update_cost
 
     def simulate(self, device: Device) -> None:
         rivals = tuple(rival for rival in self.setup.rivals if rival.tape is None)
@@ -107,7 +115,11 @@ class Session(QObject):
         if live := self.live:
             live.stop()
             tape = live.annotated(live.runs[0].trace).tape
-            self.open(ReplayedSource(excerpt(tape, 0, len(tape)), self.notices), self._fresh())
+            filmed = not self.engine and self.setup.staging.bodies <= FILMED_BODIES
+            source = ReplayedSource(excerpt(tape, 0, len(tape)), self.notices)
+            self.open(source, self._fresh(filmed=filmed))
+            text = "The live run has ended, and this is its tape."
+            self.notices.post("question", text, {"Run again": self.go_live})
             self.source.unsaved = live.unsaved
 
     def open(self, source: Source, setup: Setup) -> None:
@@ -229,6 +241,16 @@ class Session(QObject):
             length = view.span.length + RUN_UP
             self.runs = tuple(Run(label, _tail(trace, length)) for label, trace in self.runs)
             self.ghost = self.ghost and _tail(self.ghost, length)
+
+
+def _loop_like(tape: Tape) -> Loop:
+    """The tape's own loop or, for a game seen from outside, the nearest to it."""
+    if tape.loop or tape.results is None or not tape.results.updates.any():
+        return tape.loop or Loop.of()
+    steps = tape.results.step[:2000][tape.results.updates[:2000] > 0]
+    if len(steps) and 0.1 <= steps.min() == steps.max() <= 1000:
+        return Loop.of("accumulator", delta=1000 / whole_rate(float(steps[0])), interpolate=False)
+    return Loop.of("variable" if len(steps) else "accumulator")
 
 
 def _tail(trace: Trace, milliseconds: float) -> Trace:

@@ -32,6 +32,7 @@ class BreakpointsPanel(QWidget):
             box.setValue(value)
             box.setSuffix(unit)
             box.setKeyboardTracking(False)
+            box.editingFinished.connect(box.clearFocus)  # or it would swallow the shortcuts
             box.valueChanged.connect(self._send)
             rows[name].addWidget(
                 describe(box, f"{_CONDITIONS[name][0]} limit", _CONDITIONS[name][1])

@@ -16,6 +16,11 @@ from loopscope_app.widgets.parts import Choice, boxed, button, column, label, ro
 MAIN = ("hz", "update_cost", "render_cost", "jitter")
 
 
+def _by_rate(name: str) -> tuple[bool, int, str]:
+    """Named machines first, then 60hz before 120hz."""
+    return name[0].isdigit(), len(name) * name[0].isdigit(), name
+
+
 class DevicePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -62,7 +67,7 @@ class DevicePanel(QWidget):
 
     def _refresh(self) -> None:
         device, live = self._session.setup.device, self._session.live
-        names = dict.fromkeys([*self._library, device.name])
+        names = dict.fromkeys([*sorted(self._library, key=_by_rate), device.name])
         self._preset.offer([(name, name, "") for name in names], device.name)
         self._vsync.offer([(mode, mode, "") for mode in get_args(Vsync)], device.vsync)
         for event in self._events:

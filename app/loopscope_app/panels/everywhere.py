@@ -19,8 +19,11 @@ from loopscope_app.widgets.parts import button, column, label, literal, tooltip
 COLUMNS = 2
 
 
-def score_everywhere(loop: Loop, progress: Progress | None = None) -> dict[Device, Score]:
-    devices = sorted(map(Device.named, library()), key=lambda device: device.hz)
+def score_everywhere(loop: Loop, least_cost: float, progress: Progress) -> dict[Device, Score]:
+    devices = [
+        device.replace(update_cost=max(device.update_cost, least_cost))
+        for device in sorted(map(Device.named, library()), key=lambda device: device.hz)
+    ]
     (scores,) = sweep([loop], map(Case, devices), progress=progress)
     return dict(zip(devices, scores, strict=True))
 
@@ -33,10 +36,11 @@ class EverywherePanel(QWidget):
         self._asked: object = None
         self._devices: dict[str, Device] = {}
         self.cells: dict[str, QPushButton] = {}
+        self._legend = label(role="muted")
         self._grid = QGridLayout()
         self._grid.setSpacing(3)
         title = label("Will it run everywhere?", "title")
-        self.setLayout(column(title, self._grid, label(f"{LEGEND} Click to open a run.", "muted")))
+        self.setLayout(column(title, self._grid, self._legend))
         session.adjusted.connect(self._refresh)
         theme.changes().changed.connect(self._refresh)
 
@@ -44,10 +48,12 @@ class EverywherePanel(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        loop = self._session.loop
-        if self.isVisible() and (asked := (loop, theme.now, list(library()))) != self._asked:
+        loop, cost = self._session.loop, self._session.update_cost
+        if self.isVisible() and (asked := (loop, cost, theme.now, list(library()))) != self._asked:
             self._asked = asked
-            self.job.follow(partial(score_everywhere, loop), partial(self._show, loop))
+            self.job.follow(partial(score_everywhere, loop, cost), partial(self._show, loop))
+            costs = f"Updates cost at least {cost:g} ms. " * (cost > 0)
+            self._legend.setText(f"{costs}{LEGEND} Click to open a run.")
 
     def _show(self, loop: Loop, scores: dict[Device, Score]) -> None:
         self._devices = {device.name: device for device in scores}

@@ -57,7 +57,8 @@ class FindingsPanel(QWidget):
         latest, stale = self._analysis.latest, self._analysis.stale
         findings = latest.findings if latest else []
         self._scope.setText("Watching…" if stale or not latest else latest.scope)
-        self._clean.setVisible(latest is not None and not findings)
+        self._verdict.setText(words.verdict(latest.trace, findings) if latest else "")
+        self._clean.setVisible(bool(self._verdict.text()))
         self._clean.setEnabled(not stale)
         if (kinds := [(finding.id, finding.severity) for finding in findings]) != self._kinds:
             self._kinds = kinds
@@ -69,7 +70,6 @@ class FindingsPanel(QWidget):
         rows = latest.summary.rows() if latest else {}
         self._vitals.show_rows([(name, rows[name]) for name in VITALS if name in rows])
         if latest:
-            self._verdict.setText(words.verdict(latest.trace))
             for each, finding in zip(self._cards, findings, strict=True):
                 each.tell(finding, latest.trace.tape.first_frame)
                 each.setEnabled(not stale)

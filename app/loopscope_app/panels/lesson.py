@@ -65,7 +65,9 @@ class LessonPanel(QWidget):
     def _task_page(self) -> QWidget:
         lesson, session, text = self.lesson, self._session, self.lesson.sections
         self._outcome = label(role="title")
-        self._seen = boxed(column(self._outcome, Prose(text["run"]), spacing=0))
+        self._seen = boxed(
+            column(Prose(text["predict"]), self._outcome, Prose(text["run"]), spacing=3)
+        )
         self._asking, self._hint = Prose(text["change"]), Prose(text["hint"])
         self._hint.hide()
         choices = [PolicyChoice(session, lesson.policies)] if "policy" in lesson.controls else []
@@ -100,7 +102,7 @@ class LessonPanel(QWidget):
     def predict(self, option: int) -> None:
         answer = self.lesson.options[self.lesson.answer]
         self._outcome.setText(
-            f"{'Right' if option == self.lesson.answer else 'Not quite'}. {answer}"
+            f"{'Right' if option == self.lesson.answer else 'Not quite. The answer'}: {answer}"
         )
         self._question.hide()
         self._task.show()

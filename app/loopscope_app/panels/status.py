@@ -1,5 +1,7 @@
 """The status bar: the headline figures, and the progress of long work."""
 
+import time
+
 from PySide6.QtWidgets import QStatusBar
 
 from loopscope import summarise
@@ -8,10 +10,12 @@ from loopscope.charts.scale import clock
 from loopscope_app import theme
 from loopscope_app.documents import Documents
 from loopscope_app.model.analysis import Analysis
+from loopscope_app.model.live import LiveSource
 from loopscope_app.model.session import Session
 from loopscope_app.timers import timer
 from loopscope_app.widgets.parts import boxed, button, describe, label, progress_bar, row
 
+SILENCE = 1500.0
 _HELP = {
     "fps": "Frames drawn each second.",
     "updates": "Updates run each second.",
@@ -19,6 +23,15 @@ _HELP = {
     "lost": "Wall time that will never be simulated.",
     "state": "How long the recording is, and where the cursor is.",
 }
+
+
+def _state(live: LiveSource) -> str:
+    silence, kept = (
+        (time.monotonic() - since) * 1000 for since in (live.heard_at, live.keeping_since)
+    )
+    if live.state == "running" and silence > SILENCE:
+        return f"no frame for {clock(silence)}, at"
+    return f"● keeping {clock(kept)}, at" if live.keeping else live.state
 
 
 class StatusBar(QStatusBar):
@@ -66,7 +79,7 @@ class StatusBar(QStatusBar):
             texts["updates"] = f"{summary.updates_per_second:.0f} updates/s"
             texts["speed"], texts["lost"] = f"speed {speed:.2f}×", f"lost {duration(lost)}"
         live, cursor = session.live, session.view.cursor
-        state = ("● keeping" if live.keeping else live.state) if live else ""
+        state = _state(live) if live else ""
         place = "" if cursor is None else f"{clock(cursor, 2)} of"
         length = clock(whole.tape.start_time + whole.tape.duration, 1)
         texts["state"] = " ".join(filter(None, (state, place, length)))

@@ -5,18 +5,20 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
 from loopscope import Loop, Trace
-from loopscope.charts.envelope import Curve, Groups
-from loopscope.charts.lanes import Lane, Series
+from loopscope.charts.envelope import group
+from loopscope.charts.lanes import Lane, Series, curve
+from loopscope.charts.scale import Span
 from loopscope.tapes.columns import Floats
 from loopscope_app import theme
 from loopscope_app.plots import strokes
-from loopscope_app.plots.strokes import Layer, Stroke, hairline
+from loopscope_app.plots.strokes import Sheet, Stroke, hairline
+
+Reign = tuple[float, float, Loop]
+"""The pixels from and to which a loop was in force."""
 
 
 class Label(NamedTuple):
@@ -26,18 +28,15 @@ class Label(NamedTuple):
 
 
 class Plotted:
-    """A run in view. It remembers its curves, which remember their extremes."""
+    """A run in view."""
 
-    def __init__(self, trace: Trace) -> None:
-        self.trace = trace
-        self.groups: Groups
-        self.x: Floats
-        self._curves: dict[Series, Curve] = {}
+    def __init__(self, trace: Trace, span: Span, area: QRectF) -> None:
+        self._trace = trace
+        self._groups = group(trace.tape.edges, span, int(area.width()))
+        self.x = self._groups.x + area.left()
 
     def extremes(self, series: Series) -> tuple[Floats, Floats]:
-        if series not in self._curves:
-            self._curves[series] = Curve((series.drawn or series.of)(self.trace))
-        return self._curves[series].extremes(self.groups)
+        return curve(self._trace, series).extremes(self._groups)
 
 
 class _Shape(NamedTuple):
@@ -50,50 +49,35 @@ class _Shape(NamedTuple):
     """Which of how many rows bars stand in."""
 
 
-def new_axis(side: str, scene: QGraphicsScene) -> pg.AxisItem:
-    axis = pg.AxisItem(side, maxTickLength=0)
-    axis.setStyle(autoExpandTextSpace=False, hideOverlappingLabels=False, tickTextOffset=4)
-    axis.setPen(pg.mkPen(None))
-    axis.setTickPen(pg.mkPen(0, 0, 0, 0))
-    axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-    scene.addItem(axis)
-    return axis
-
-
-def style_axis(axis: pg.AxisItem) -> None:
-    axis.setTextPen(theme.now.colour("muted"))
-    axis.setTickFont(theme.font(0.85))
+def _at_their_ends(x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
+    """A frame's updates run when it arrives, so a pause is a gap and not one wide bar."""
+    widths = x[1:] - x[:-1]
+    widest = max(8 * (x[-1] - x[0]) / len(widths), 24)
+    if widths.max() <= widest:
+        return x, low, high
+    at = np.flatnonzero(widths > widest)
+    return np.insert(x, at + 1, x[at + 1] - 4), np.insert(low, at, 0), np.insert(high, at, 0)
 
 
 class LanePlot:
-    def __init__(self, lane: Lane, scene: QGraphicsScene) -> None:
+    def __init__(self, lane: Lane) -> None:
         self.lane = lane
         self.area = QRectF()
         self.top = 0.0
         self.strokes: list[Stroke] = []
+        self.heading = Sheet(self._draw_heading)
         self._guides: dict[str, float] = {}
+        self._guide_lines: list[QLineF] = []
         self._rows = 1
         self._labels: list[Label] = []
-        self._axis = new_axis("left", scene)
-        self._heading = Layer(self._draw_heading, cached=True)
-        self._heading.setZValue(2)
-        scene.addItem(self._heading)
 
-    def place(self, area: QRectF | None) -> None:
-        """Take up an area, with the heading above it and the axis to its left; None hides."""
-        self._axis.setVisible(area is not None)
-        self._heading.setVisible(area is not None)
-        if area is not None:
-            self.area, self.top = area, 0.0
-            style_axis(self._axis)
-            self._axis.setWidth(area.left())
-            self._axis.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
-            self._heading.setRect(
-                area.left(), area.top() - theme.em(1.4), area.width(), theme.em(1.4)
-            )
-            self._heading.update()
+    def place(self, area: QRectF) -> None:
+        """Take up an area, with the heading above it and the axis to its left."""
+        self.area, self.top = area, 0.0
+        self.heading.area = area.adjusted(0, -theme.em(1.4), 0, -area.height()).toRect()
+        self.heading.stale = True
 
-    def plot(self, runs: Sequence[Plotted], ghost: Plotted | None, loop: Loop | None) -> bool:
+    def plot(self, runs: Sequence[Plotted], ghost: Plotted | None, loops: Sequence[Reign]) -> bool:
         """Make the strokes. Returns whether the backdrop must be drawn again."""
         shapes = self._compared(runs) if len(runs) > 1 else self._alone(runs[0], ghost)
         shapes = [shape for shape in shapes if len(shape.high)]
@@ -103,17 +87,25 @@ class LanePlot:
             if s.style != "marks"
         ]
         rows = max((shape.row[1] for shape in shapes), default=1)
-        guides = self.lane.guides(loop) if loop and rows == 1 else {}
+        guides = self.lane.guides(loops[-1][2]) if loops and len(runs) == 1 else {}
         top = self.lane.top(reach, guides, self.top)
         rescaled = (top, guides, rows) != (self.top, self._guides, self._rows)
         if rescaled:
             self.top, self._guides, self._rows = top, guides, rows
-            self._scale_axis()
         self.strokes = [stroke for shape in shapes for stroke in self._stroke(shape)]
+        self._guide_lines = [
+            QLineF(left, y, right, y)
+            for left, right, each in (loops if guides else ())
+            for y in self._y(
+                np.array([v for v in self.lane.guides(each).values() if v < top])
+            ).tolist()
+        ]
+        self.strokes.append(self._draw_guides)
         if reach and max(peaks := [each.max() for each in reach]) > top:
             index = int(np.argmax(peaks))
-            x = [s for s in shapes if s.style != "marks"][index].x[reach[index].argmax() + 1]
-            self.strokes.append(partial(self._draw_peak, float(x), float(peaks[index])))
+            shape, at = [s for s in shapes if s.style != "marks"][index], reach[index].argmax()
+            value = max(shape.high[at], shape.low[at], key=abs)
+            self.strokes.append(partial(self._draw_peak, float(shape.x[at + 1]), float(value)))
         return rescaled
 
     def read_out(self, traces: Sequence[Trace], moment: float | None, ghost: bool) -> None:
@@ -135,18 +127,21 @@ class LanePlot:
         labels += [Label(name, "muted", True) for name, at in self._guides.items() if at < self.top]
         if labels != self._labels:
             self._labels = labels
-            self._heading.update()
+            self.heading.stale = True
 
     def draw_backdrop(self, painter: QPainter) -> None:
         area, colours = self.area, theme.now
+        self._draw_axis(painter)
         painter.fillRect(area, colours.colour("plot"))
         painter.setPen(hairline(colours.faded("line", 0.6)))
         for part in range(1, max(self._rows, 2)):
             y = area.top() + area.height() * part // max(self._rows, 2)
             painter.drawLine(QLineF(area.left(), y, area.right(), y))
-        painter.setPen(hairline(colours.faded("muted", 0.75), dashed=True))
-        for y in self._y(np.array([v for v in self._guides.values() if v < self.top])).tolist():
-            painter.drawLine(QLineF(area.left(), y, area.right(), y))
+
+    def _draw_guides(self, painter: QPainter) -> None:
+        if self._guide_lines:
+            painter.setPen(hairline(theme.now.faded("muted", 0.75), dashed=True))
+            painter.drawLines(self._guide_lines)
 
     def _alone(self, run: Plotted, ghost: Plotted | None) -> list[_Shape]:
         shapes = [_Shape(run.x, *run.extremes(s), s.style, s.quantity) for s in self.lane.series]
@@ -173,7 +168,8 @@ class LanePlot:
     def _y(self, values: Floats) -> Floats:
         bottom = -self.top * self.lane.signed
         pixels = (self.area.height() - 1) / (self.top - bottom)
-        y: Floats = np.rint((self.top - values.clip(bottom, self.top)) * pixels) + self.area.top()
+        y: Floats = np.rint(np.maximum(self.top - np.maximum(values, bottom), 0) * pixels)
+        y += self.area.top()
         return y
 
     def _stroke(self, shape: _Shape) -> list[Stroke]:
@@ -188,6 +184,7 @@ class LanePlot:
         base = self.area.top() + height * (row + 1)
         if style == "marks":
             return [strokes.bars(x, np.where(high > 1e-6, 6.0, 0), base, colour, apart=False)]
+        x, low, high = _at_their_ends(x, low, high)
         scale = (height - (rows > 1)) / self.top
         tall = np.minimum(high, self.top) * scale
         if name == "deferred" or np.array_equal(low, high):
@@ -198,19 +195,20 @@ class LanePlot:
             strokes.bars(x, np.minimum(low, self.top) * scale, base, colour),
         ]
 
-    def _scale_axis(self) -> None:
+    def _draw_axis(self, painter: QPainter) -> None:
         bottom = -self.top * self.lane.signed
-        values = [bottom, (bottom + self.top) / 2, self.top]
-        if self._rows > 1:
-            values = [self.top]
-        elif self.area.height() < theme.em(2.6):
-            del values[1]
-        self._axis.setRange(bottom, self.top)
-        self._axis.setTicks([[(value, f"{value + 0:g}".replace("-", "−")) for value in values]])
+        values = [self.top, bottom, (bottom + self.top) / 2]
+        count = 1 if self._rows > 1 else 2 if self.area.height() < theme.em(2.6) else 3
+        painter.setPen(theme.now.colour("muted"))
+        painter.setFont(theme.font(0.85))
+        for value, y in zip(values[:count], self._y(np.array(values)).tolist(), strict=False):
+            box = QRectF(0, y - theme.em(1), self.area.left() - 5, theme.em(2))
+            text = f"{value + 0:.3g}" if abs(value) >= 1e5 else f"{value + 0:g}"
+            align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(box, align, "0–" * (self._rows > 1) + text.replace("-", "−"))
 
     def _draw_heading(self, painter: QPainter) -> None:
-        box, lane = self._heading.rect(), self.lane
-        painter.fillRect(box, theme.now.colour("window"))
+        box, lane = QRectF(self.heading.area), self.lane
         title = Label(lane.title, lane.series[-1].quantity), Label(f"{lane.unit}  ", "muted")
         for index, (text, colour, dashed) in enumerate([*title, *self._labels]):
             painter.setFont(font := theme.font(0.92, bold=index == 0))
@@ -225,11 +223,12 @@ class LanePlot:
             box.setLeft(box.left() + QFontMetricsF(font).horizontalAdvance(text) + gap)
 
     def _draw_peak(self, x: float, value: float, painter: QPainter) -> None:
-        text = f"↑ {value:,.0f}"
+        text = f"↑ {value:,.0f}" if value > 0 else f"↓ −{-value:,.0f}"
         painter.setFont(theme.font(0.85))
         width = painter.fontMetrics().horizontalAdvance(text) + 4
         left = x + 3 if x + width + 3 < self.area.right() else x - width - 3
-        box = QRectF(left, self.area.top(), width, theme.em(1.1))
+        top = self.area.top() if value > 0 else self.area.bottom() - theme.em(1.1)
+        box = QRectF(left, top, width, theme.em(1.1))
         painter.fillRect(box, theme.now.colour("plot"))
         painter.setPen(theme.now.colour("text"))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

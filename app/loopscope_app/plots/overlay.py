@@ -1,10 +1,12 @@
 """What is drawn across all the plots: markers, setting changes, the selection and the cursor."""
 
 import math
+from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from loopscope import Loop, Trace
 from loopscope.charts.lanes import setting_changes
 from loopscope.charts.scale import Span
 from loopscope_app import theme
@@ -25,6 +27,16 @@ def flags(session: Session, span: Span) -> list[tuple[float, str, str]]:
     found += [marker for marker in markers if start <= marker[0] <= min(stop, len(trace))]
     found.sort(reverse=True)
     return [(float(edges[f]), text, c) for f, text, c in found[:: len(found) // MOST_FLAGS + 1]]
+
+
+def reigns(trace: Trace, span: Span, area: QRectF) -> list[tuple[float, float, Loop]]:
+    """Each loop in view, with the pixels from and to which it was in force."""
+    edges, changes = trace.tape.edges, trace.changes
+    places = [
+        min(max(span.fraction(float(edges[min(c.frame, len(trace))])), 0), 1) for c in changes[1:]
+    ]
+    x = [round(area.left() + place * area.width()) for place in (0, *places, 1)]
+    return [(a, b, c.loop) for (a, b), c in zip(pairwise(x), changes, strict=False) if b > a]
 
 
 def draw_flags(

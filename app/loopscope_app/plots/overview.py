@@ -7,7 +7,8 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from loopscope.charts.envelope import Curve, group
+from loopscope.charts.envelope import group
+from loopscope.charts.lanes import LANES, curve
 from loopscope.charts.scale import Span, clock
 from loopscope_app import theme
 from loopscope_app.model.session import Session
@@ -85,8 +86,11 @@ class Overview(QWidget):
         self._drawn, self._drawn_at = showing, time.monotonic()
         edges = trace.tape.edges
         groups = group(edges, self._view.bounds, int(area.width()))
-        x, (_, high) = groups.x + area.left(), Curve(trace.raw_delta).extremes(groups)
-        _, lost = Curve(trace.lost).extremes(groups)
+        x, (_, high) = (
+            groups.x + area.left(),
+            curve(trace, LANES["delta"].series[0]).extremes(groups),
+        )
+        _, lost = curve(trace, LANES["speed"].series[0]).extremes(groups)
         # On a root scale, a pause does not flatten the hitches round it.
         usual = float(np.median(high)) + 1e-9 if len(high) else 1.0
         heights = np.minimum(np.sqrt(high / usual) / 3, 1) * area.height()

@@ -5,18 +5,16 @@ from collections.abc import Iterable
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QGraphicsView, QToolTip
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QToolTip
 
-from loopscope import Trace
-from loopscope.charts.envelope import group
 from loopscope.charts.lanes import LANES
 from loopscope.charts.scale import Span, time_ticks
 from loopscope_app import theme
 from loopscope_app.model.session import Session
 from loopscope_app.plots import overlay
 from loopscope_app.plots.gestures import HELP, Gestures
-from loopscope_app.plots.lane import LanePlot, Plotted, new_axis, style_axis
-from loopscope_app.plots.strokes import Layer, hairline
+from loopscope_app.plots.lane import LanePlot, Plotted
+from loopscope_app.plots.strokes import Sheet, hairline
 
 
 class PlotStack(pg.GraphicsView):  # type: ignore[misc]
@@ -26,19 +24,18 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
         self._session = session
         self.area = QRectF()
         """From the top of the first plot to the bottom of the last."""
-        self._backdrop = Layer(self._draw_backdrop, cached=True)
-        self._curves = Layer(self._draw_curves)
-        self._curves.setZValue(1)
-        for layer in (self._backdrop, self._curves):
-            self.scene().addItem(layer)
-        self._time_axis = new_axis("bottom", self.scene())
-        self._lanes = {name: LanePlot(lane, self.scene()) for name, lane in LANES.items()}
+        self._backdrop = Sheet(self._draw_backdrop)
+        self._time_axis = axis = pg.AxisItem("bottom", pen=pg.mkPen(None), maxTickLength=0)
+        axis.setTickPen(pg.mkPen(0, 0, 0, 0))
+        axis.setStyle(autoExpandTextSpace=False, hideOverlappingLabels=False, tickTextOffset=4)
+        axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.addItem(axis)
+        self._lanes = {name: LanePlot(lane) for name, lane in LANES.items()}
         self.lanes = dict(self._lanes)
         """Those that are shown."""
-        self._plotted: dict[int, Plotted] = {}
         self._drawn: object = None
         self._axis_span: Span | None = None
-        self._ticks: list[float] = []
+        self._grid: list[QLineF] = []
         self._flags: list[tuple[float, str, str]] = []
 
         self.setAccessibleName("Plots")
@@ -65,19 +62,11 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
         if showing == self._drawn or not self.isVisible() or self.area.width() < 10:
             return
         self._drawn = showing
-        known, self._plotted = self._plotted, {}
-
-        def plotted(trace: Trace) -> Plotted:
-            run = self._plotted[id(trace)] = known.get(id(trace)) or Plotted(trace)
-            run.groups = group(trace.tape.edges, span, int(self.area.width()))
-            run.x = run.groups.x + self.area.left()
-            return run
-
-        runs = [plotted(run.trace) for run in session.runs]
-        ghost = plotted(session.ghost) if session.ghost else None
-        loop = session.trace.loop_at(session.trace.frame_at(span.stop))
-        if [lane for lane in self.lanes.values() if lane.plot(runs, ghost, loop)]:
-            self._backdrop.update()
+        runs = [Plotted(run.trace, span, self.area) for run in session.runs]
+        ghost = Plotted(session.ghost, span, self.area) if session.ghost else None
+        loops = overlay.reigns(session.trace, span, self.area)
+        if [lane for lane in self.lanes.values() if lane.plot(runs, ghost, loops)]:
+            self._backdrop.stale = True
         self._flags = overlay.flags(session, span)
         self._scale_time()
         self._read_out()
@@ -105,21 +94,18 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
         heading, foot = theme.em(1.6), theme.em(1.6)
         area = whole.adjusted(theme.em(3.4), theme.em(1.1), -theme.em(1.4), -foot)
         each = area.height() // max(len(self.lanes), 1)
-        for name, lane in self._lanes.items():
-            if name in self.lanes:
-                top = area.top() + each * list(self.lanes).index(name) + heading
-                height = max(int(each - heading) - 1, 2) | 1  # odd, so that it has a middle pixel
-                lane.place(QRectF(area.left(), top, area.width(), height))
-            else:
-                lane.place(None)
+        height = max(int(each - heading) - 1, 2) | 1  # odd, so that it has a middle pixel
+        for index, lane in enumerate(self.lanes.values()):
+            lane.place(
+                QRectF(area.left(), area.top() + each * index + heading, area.width(), height)
+            )
         area.setHeight(each * len(self.lanes))
         self.area = area.adjusted(0, heading, 0, 0)
-        style_axis(self._time_axis)
+        self._time_axis.setTextPen(theme.now.colour("muted"))
+        self._time_axis.setTickFont(theme.font(0.85))
         self._time_axis.setHeight(foot)
         self._time_axis.setGeometry(QRectF(area.left(), area.bottom() + 1, area.width(), foot))
-        for layer in (self._backdrop, self._curves):
-            layer.setRect(whole)
-            layer.update()
+        self._backdrop.area, self._backdrop.stale = whole.toRect(), True
         self._drawn = self._axis_span = None
         self.refresh()
 
@@ -133,28 +119,31 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
             self._time_axis.setRange(*span)
             self._time_axis.setTicks([list(ticks.items())])
             self._axis_span = span
-            self._ticks = [self.area.left() + span.fraction(t) * self.area.width() for t in ticks]
+            columns = (self.area.left() + span.fraction(t) * self.area.width() for t in ticks)
+            self._grid = [QLineF(x, self.area.top(), x, self.area.bottom() - 1) for x in columns]
 
     def _read_out(self) -> None:
         session = self._session
         traces = [run.trace for run in session.runs]
         for lane in self.lanes.values():
             lane.read_out(traces, session.view.moment, session.ghost is not None)
-        self._curves.update()
+        self.viewport().update()
 
     def _draw_backdrop(self, painter: QPainter) -> None:
-        painter.fillRect(self._backdrop.rect().adjusted(-1, -1, 1, 1), theme.now.colour("window"))
         for lane in self.lanes.values():
             lane.draw_backdrop(painter)
 
-    def _draw_curves(self, painter: QPainter) -> None:
+    def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
+        """Everything but the time axis: items cost more than the drawing itself."""
         lanes = self.lanes.values()
+        self._backdrop(painter)
         painter.setPen(hairline(theme.now.faded("line", 0.45)))
-        spans = [(lane.area.top(), lane.area.bottom() - 1) for lane in lanes]
-        painter.drawLines([QLineF(x, a, x, b) for x in self._ticks for a, b in spans])
+        painter.drawLines(self._grid)
         for lane in lanes:
             for stroke in lane.strokes:
                 stroke(painter)
         if self._flags:
             overlay.draw_flags(painter, self.area, self._session.view.span, self._flags)
         overlay.draw_pointers(painter, self.area, self._session)
+        for lane in lanes:
+            lane.heading(painter)

@@ -8,29 +8,39 @@ from collections.abc import Callable
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from loopscope.charts.envelope import outline, plateaus
 from loopscope.tapes.columns import Floats
+from loopscope_app import theme
 
 Stroke = Callable[[QPainter], None]
 ROOMY = 4  # pixels a frame, from which bars stand apart
 
 
-class Layer(QGraphicsRectItem):
-    """Draws by a function. A cached layer is drawn again only after `update`."""
+class Sheet:
+    """An opaque picture of part of the view, drawn again only once it is stale."""
 
-    def __init__(self, draw: Stroke, *, cached: bool = False) -> None:
-        super().__init__()
+    def __init__(self, draw: Stroke) -> None:
+        self.area = QRect()
+        self.stale = True
         self._draw = draw
-        self.setPen(Qt.PenStyle.NoPen)
-        if cached:
-            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self._image = QImage()
 
-    def paint(self, painter: QPainter, option: object, widget: object = None) -> None:
-        self._draw(painter)
+    def __call__(self, painter: QPainter) -> None:
+        ratio = painter.device().devicePixelRatioF()
+        if self.stale or ratio != self._image.devicePixelRatio():
+            # With no alpha channel, putting it on screen is a plain copy.
+            self._image = QImage(self.area.size() * ratio, QImage.Format.Format_RGB32)
+            self._image.setDevicePixelRatio(ratio)
+            self._image.fill(theme.now.colour("window"))
+            self.stale = False
+            if not self._image.isNull():
+                with QPainter(self._image) as own:
+                    own.translate(-self.area.x(), -self.area.y())
+                    self._draw(own)
+        painter.drawImage(self.area.topLeft(), self._image)
 
 
 def hairline(colour: QColor, *, dashed: bool = False) -> QPen:

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -67,7 +68,8 @@ class Scenery:
         for members, stamp, fragments in self._crowds:
             places = poses[members, :2] * (screen.m11(), screen.m22()) + (screen.dx(), screen.dy())
             fragments.ndarray()[:, :2] = places
-            painter.drawPixmapFragments(*(*fragments.drawargs(), stamp))
+            arguments: list[Any] = [*fragments.drawargs(), stamp]
+            painter.drawPixmapFragments(*arguments)
         for index, polygon, radius, colour, pen in self._singles:
             x, y, angle = poses[index].tolist()
             painter.setTransform(QTransform(screen).translate(x, y).rotateRadians(angle))

@@ -51,7 +51,8 @@ class Stage(QWidget):
             "spacing is smooth motion, a tall dot was drawn more than once, and a short trail is "
             "slow motion.",
         )
-        self.setMinimumHeight(90)
+        self.setMinimumSize(420, 70)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         for signal in (session.updated, session.restaged, session.view.pointed):
             signal.connect(self.update)

@@ -112,14 +112,22 @@ class SettingControl(QWidget):
             entry.setCursorPosition(0)
         self._complaint.hide()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.setting.kind is not bool:
+            self.show_value(self._value, self._automatic)
+            self._release_keys()
+        else:
+            event.ignore()
+
     def _fit(self) -> None:
         for entry in self.entries.values():
-            entry.setFixedWidth(theme.em(5.6))
+            entry.setFixedWidth(theme.em(7.4 if self.setting.unset == "auto" else 5.6))
 
     def _entry(self, unit: str, help: str) -> QLineEdit:
         entry = describe(QLineEdit(), f"{self.setting.label} {unit or 'value'}", help)
         entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         entry.editingFinished.connect(lambda: self._typed(entry, unit))
+        entry.returnPressed.connect(self._release_keys)
         return entry
 
     def _typed(self, entry: QLineEdit, unit: str) -> None:
@@ -136,6 +144,11 @@ class SettingControl(QWidget):
         else:
             self.show_value(self._value, self._automatic)
             self._act(value)
+
+    def _release_keys(self) -> None:
+        """The slider lets letters and the space bar through to the window."""
+        if self._complaint.isHidden():
+            self.slider.setFocus()
 
     def _unset(self, on: bool) -> None:
         usual = self.setting.usual

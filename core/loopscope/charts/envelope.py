@@ -47,7 +47,7 @@ class Curve:
         self.values = values
 
     @cached_property
-    def _blocks(self) -> tuple[Floats, Floats]:
+    def blocks(self) -> tuple[Floats, Floats]:
         starts = np.arange(0, len(self.values), BLOCK)
         return np.minimum.reduceat(self.values, starts), np.maximum.reduceat(self.values, starts)
 
@@ -55,7 +55,7 @@ class Curve:
         """The lowest and the highest value in each group."""
         bounds, lows, highs = groups.bounds, self.values, self.values
         if groups.blocks:
-            bounds, (lows, highs) = -(-bounds // BLOCK), self._blocks
+            bounds, (lows, highs) = -(-bounds // BLOCK), self.blocks
         starts, stop = bounds[:-1], bounds[-1]
         if stop - bounds[0] == len(starts):
             return lows[bounds[0] : stop].astype(float), highs[bounds[0] : stop].astype(float)

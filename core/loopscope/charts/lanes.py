@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from loopscope.charts.envelope import Curve
 from loopscope.charts.scale import round_up
 from loopscope.loop import Loop
 from loopscope.tapes.columns import Floats, Ints
@@ -121,6 +123,26 @@ LANES = {
         signed=True,
     ),
 }
+
+
+_curves: WeakKeyDictionary[Trace, dict[Series, Curve]] = WeakKeyDictionary()
+
+
+def curve(trace: Trace, series: Series) -> Curve:
+    """What is drawn for a series. It is kept for as long as the trace is."""
+    known = _curves.setdefault(trace, {})
+    if series not in known:
+        known[series] = Curve((series.drawn or series.of)(trace))
+    return known[series]
+
+
+def prepared(trace: Trace) -> Trace:
+    """Work out all that plots will ask for, so that a worker can spare the GUI thread."""
+    _ = trace.tape.edges
+    for lane in LANES.values():
+        for series in lane.series:
+            _ = curve(trace, series).blocks
+    return trace
 
 
 def setting_changes(trace: Trace, start: int, stop: int) -> Iterator[tuple[int, str]]:

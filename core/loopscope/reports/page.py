@@ -8,8 +8,8 @@ import numpy as np
 from loopscope.analysis.findings import Finding
 from loopscope.analysis.metrics import ONE_PERCENT_LOW, summarise
 from loopscope.charts import colours
-from loopscope.charts.envelope import Curve, group, outline, plateaus
-from loopscope.charts.lanes import LANES, Lane, setting_changes
+from loopscope.charts.envelope import group, outline, plateaus
+from loopscope.charts.lanes import LANES, Lane, curve, setting_changes
 from loopscope.charts.scale import Span, clock, time_ticks
 from loopscope.reports import words
 from loopscope.trace import Trace
@@ -46,8 +46,7 @@ def _page(trace: Trace, findings: Sequence[Finding]) -> Iterator[str]:
 <style>:root{{{light}}} @media (prefers-color-scheme: dark){{:root{{{dark}}}}}{_STYLE}</style>
 <h1>{escape(tape.name)}</h1><p>{escape(tape.description)} {escape(tape.stream)}</p>
 <p><small>{escape(words.provenance(trace))}</small></p><h2>Findings</h2>"""
-    if not findings:
-        yield f"<p>{words.verdict(trace)}</p>"
+    yield f"<p>{words.verdict(trace, findings)}</p>"
     for finding in findings:
         proof = f" · replayed with the fix: {finding.proof.text}" if finding.proof else ""
         yield f"""<article class="{finding.severity}"><h3>{escape(finding.title)}</h3>
@@ -58,27 +57,28 @@ def _page(trace: Trace, findings: Sequence[Finding]) -> Iterator[str]:
     for name, value in summarise(trace).rows().items():
         yield f"<div><dt>{name}</dt><dd>{value}</dd></div>"
     yield f"</dl><small>1% low is {ONE_PERCENT_LOW}.</small>"
+    markers = ((marker.frame, marker.text) for marker in tape.markers)
+    events = sorted([*setting_changes(trace, 0, len(trace)), *markers])
+    times = [float(tape.edges[min(frame, len(tape))]) for frame, _ in events[:MOST_EVENTS]]
     if tape.duration:
         yield "<h2>Plots</h2>"
         for lane in LANES.values():
-            yield from _plot(trace, lane)
-    markers = ((marker.frame, marker.text) for marker in tape.markers)
-    events = sorted([*setting_changes(trace, 0, len(trace)), *markers])
+            yield from _plot(trace, lane, times)
     if events:
         yield "<h2>Markers and setting changes</h2><ul>"
-        for frame, text in events[:MOST_EVENTS]:
-            yield f"<li>{clock(tape.edges[min(frame, len(tape))], 1)}: {escape(text)}</li>"
+        for time, (_, text) in zip(times, events, strict=False):
+            yield f"<li>{clock(time, 1)}: {escape(text)}</li>"
         yield f"<li>and {len(events) - MOST_EVENTS:,} more" * (len(events) > MOST_EVENTS) + "</ul>"
     if trace.loop and not trace.hypothetical:
         yield f"<h2>Settings</h2><pre>{escape(trace.loop.snippet())}</pre>"
     yield "</html>\n"
 
 
-def _plot(trace: Trace, lane: Lane) -> Iterator[str]:
+def _plot(trace: Trace, lane: Lane, events: list[float]) -> Iterator[str]:
     edges = trace.tape.edges
     span = Span(float(edges[0]), float(edges[-1]))
     groups = group(edges, span, WIDTH)
-    curves = {s: Curve((s.drawn or s.of)(trace)).extremes(groups) for s in lane.series}
+    curves = {s: curve(trace, s).extremes(groups) for s in lane.series}
     reach = [np.maximum(-low, high) for s, (low, high) in curves.items() if s.style != "marks"]
     guides = lane.guides(trace.loop) if trace.loop else {}
     top = lane.top(reach, guides)
@@ -98,6 +98,8 @@ def _plot(trace: Trace, lane: Lane) -> Iterator[str]:
     for time, label in time_ticks(span, 10).items():
         x = span.fraction(time) * WIDTH
         yield f'<text x="{x:.0f}" y="{HEIGHT + 15}" text-anchor="middle">{label}</text>'
+    for x in (round(span.fraction(time) * WIDTH) for time in events):
+        yield f'<line x1="{x}" x2="{x}" y2="{HEIGHT}" style="stroke:#888;stroke-dasharray:3"/>'
     for series, (low, high) in curves.items():
         colour = f"var(--{series.quantity})"
         if series.style in ("bars", "marks"):

@@ -18,8 +18,8 @@ def report_text(trace: Trace, findings: Sequence[Finding]) -> Iterator[str]:
         yield from textwrap.wrap(words.printable(text), WIDTH)
     yield ""
     yield from (f"  {name:<20}{value}" for name, value in summarise(trace).rows().items())
-    if not findings:
-        yield f"\n{words.verdict(trace)}"
+    if verdict := words.verdict(trace, findings):
+        yield f"\n{verdict}"
     for finding in findings:
         yield f"\n{finding.severity.upper()}  {finding.title}"
         yield f"  {finding.id}, {words.frames_of(finding)}"

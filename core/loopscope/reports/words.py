@@ -1,10 +1,9 @@
 """Phrases that the reports and the window share."""
 
+from collections.abc import Sequence
+
 from loopscope.analysis.findings import Finding
 from loopscope.trace import Trace
-
-CLEAN_BILL = "No faults found."
-TOO_SHORT = "There are too few frames to judge."
 
 
 def provenance(trace: Trace) -> str:
@@ -28,9 +27,13 @@ def provenance(trace: Trace) -> str:
             return f"{loop} on a simulated device."
 
 
-def verdict(trace: Trace) -> str:
-    """What to say when there are no findings."""
-    return CLEAN_BILL if len(trace) > 1 else TOO_SHORT
+def verdict(trace: Trace, findings: Sequence[Finding]) -> str:
+    """The good news, if there is any."""
+    if len(trace) < 2:
+        return "There are too few frames to judge."
+    if trace.hypothetical and all(finding.what_if for finding in findings):
+        return "Frames were delivered evenly. If the game still stutters, suspect its loop."
+    return "" if findings else "No faults found."
 
 
 def frames_of(finding: Finding, offset: int = 0) -> str:

@@ -103,7 +103,9 @@ class Tape:
     def speed_window(self) -> tuple[Ints, Floats]:
         """For each frame, the edge half a second back, and the time since that edge."""
         edges = self.edges
-        back = np.maximum(np.searchsorted(edges, edges[1:] - SPEED_WINDOW, "right") - 1, 1)
+        # Unlike searchsorted, interp starts each search where the last one ended.
+        place = np.interp(edges[1:] - SPEED_WINDOW, edges, np.arange(float(len(edges))))
+        back = np.maximum(place.astype(np.int64), 1)
         return back, edges[1:] - edges[back]
 
     @cached_property
@@ -130,7 +132,12 @@ class Tape:
         # unless long frames go on.
         later = self.deltas[np.minimum(long + 3, len(self) - 1)]
         calm = np.maximum(before, np.minimum(after, later))
-        return long[calm < self.deltas[long] / 4]
+        long = long[calm < self.deltas[long] / 4]
+        if len(long) and self.results is not None and self.mean_update_cost is not None:
+            # A gap that the frame before spent on updates is an overload.
+            work = self.mean_update_cost[long - 1] * self.results.updates[long - 1]
+            return long[work < self.deltas[long] / 2]
+        return long
 
     @cached_property
     def cost_bounds(self) -> Ints:

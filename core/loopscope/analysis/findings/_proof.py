@@ -92,7 +92,13 @@ def _changes_gameplay(old: Loop, new: Loop) -> bool:
 def _advise(old: Loop | None, new: Loop) -> tuple[dict[str, Value | str], str]:
     if old is None or new.policy is not old.policy:
         settings = new.differences(Loop.of(new.name))
-        return {"policy": new.name, **settings}, f"Switch to the policy {new}."
+        advice = f"Switch to the policy {new}."
+        if old is None and new.values.get("interpolate"):  # a game's own loop, seen from outside
+            advice = (
+                "Take fixed steps from an accumulator, and interpolate: draw between the last two "
+                f"states, by how full it is. The policy {new} does both."
+            )
+        return {"policy": new.name, **settings}, advice
     settings = new.differences(old)
     advice = f"Set {new.advise(settings)}."
     if _changes_gameplay(old, new):

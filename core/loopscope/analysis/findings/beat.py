@@ -63,8 +63,8 @@ def _symptom(evidence: Evidence, blocks: Mask) -> Iterator[Symptom]:
         "info" if regular or step < FINE_STEP else "warning",
         odd,
         f"Beat: {1000 / step:.4g} Hz steps on {hz:.4g} Hz",
-        f"With steps at {1000 / step:.4g} Hz and frames at {hz:.4g} Hz, {pattern}. Speed is right, "
-        f"but motion is uneven: the animation error is {error:.2g} ms.",
+        f"With steps at {1000 / step:.4g} Hz and frames at {hz:.4g} Hz, {pattern}. There the speed "
+        f"is right, but motion is uneven: the animation error is {error:.2g} ms.",
         impact=min(error / 20, 0.5) + 0.02,
         remedies=[*remedies, another_loop(evidence, odd)],
         measure=jumps(step) if drift < QUICK and steady else JUDDER,

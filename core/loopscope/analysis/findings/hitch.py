@@ -35,6 +35,10 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
         )
     elif not is_uneven(evidence):
         lost = float(trace.lost[frames].sum()) * (not trace.hypothetical)
+        work = trace.update_cost[worst - 1] * trace.results.updates[worst - 1]
+        advice = "It is not the loop: use a profiler on that frame."
+        if work > length / 2 and not trace.hypothetical:
+            advice = f"The updates before it took {duration(work)}: profile them, or limit them."
         yield Symptom(
             "warning" if length >= 100 and not start_up else "info",
             frames,
@@ -42,6 +46,6 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
             f"Frame {worst} took {duration(length)}, {length / usual:.0f}× the usual.{repeats}"
             + f" The loop dropped {duration(lost)} of game time." * (lost >= 1),
             impact=min(length / 2000, 0.4),
-            otherwise="It is not the loop: use a profiler on that frame.",
+            otherwise=advice,
             measured=True,
         )

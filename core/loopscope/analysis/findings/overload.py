@@ -12,7 +12,7 @@ from loopscope.frame import CAPPED, OVER_BUDGET
 from loopscope.tapes.columns import Ints
 
 PLAYABLE_FPS = 25
-_ROUND_RATES = (240, 180, 144, 120, 90, 60, 50, 40, 30, 20, 15, 10, 5)
+_ROUND_RATES = (240, 180, 144, 120, 90, 60, 50, 40, 30, 20, 15)  # any slower is no game
 
 
 def detect(evidence: Evidence) -> Iterator[Symptom]:

@@ -52,7 +52,7 @@ def _change_of_rate(evidence: Evidence) -> Iterator[Symptom]:
         frames,
         f"Smoothing lags: {ratio[worst]:.2f}×",
         f"When the frame rate goes from {1000 / before:.0f} to {1000 / after:.0f} fps, smoothing "
-        f"goes on using old deltas: the game runs at up to {ratio[worst]:.2f}×, and is off for "
+        f"goes on using old deltas: the speed reaches {ratio[worst]:.2f}×, and is off for "
         f"{duration(lasted)} in all.",
         impact=min(float(fold[worst]) - 1, 1) / 2,
         remedies=[*_REMEDIES, *(remedy | cap for remedy in _REMEDIES[2:] if cap)],

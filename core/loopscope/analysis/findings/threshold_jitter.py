@@ -29,7 +29,8 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
         frames[cadence.odd[frames]],
         "Jitter on the update threshold",
         f"Frames arrive evenly, but the buffer sits on its threshold, where clock noise decides: "
-        f"{fewer:.0%} of frames run {plural(whole - 1, 'update')} and {more:.0%} run {whole + 1}.",
+        f"{fewer:.0%} of the frames on screen move on by {plural(whole - 1, 'update')} and "
+        f"{more:.0%} by {whole + 1}.",
         impact=float(fewer + more) * evidence.share(frames),
         remedies=[
             {"interpolate": True},

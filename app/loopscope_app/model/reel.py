@@ -1,0 +1,26 @@
+"""The latest pictures of a live run, by frame."""
+
+from bisect import bisect_right
+from collections import deque
+
+from loopscope_app.scenes._show import Picture
+
+PICTURE_BYTES = 64 * 2**20
+
+
+class Reel:
+    def __init__(self) -> None:
+        self._pictures: deque[tuple[int, Picture]] = deque()
+        self._bytes = 0
+
+    def add(self, frame: int, picture: Picture) -> None:
+        self._pictures.append((frame, picture))
+        self._bytes += picture.poses.nbytes
+
+    def trim(self, oldest: int) -> None:
+        while self._pictures and (self._pictures[0][0] < oldest or self._bytes > PICTURE_BYTES):
+            self._bytes -= self._pictures.popleft()[1].poses.nbytes
+
+    def at(self, frame: int) -> Picture | None:
+        index = bisect_right(self._pictures, frame, key=lambda entry: entry[0])
+        return self._pictures[index - 1][1] if index else None

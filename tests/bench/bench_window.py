@@ -1,0 +1,192 @@
+"""The window against pyqtgraph as its examples use it. All is painted offscreen, in software."""
+
+import itertools
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+from harness import Row, apart, faster, show, within
+
+BARE = """
+import pyqtgraph as pg
+plot = pg.plot([1, 3, 2])
+pg.QtCore.QTimer.singleShot(0, lambda: (plot.grab(), plot.close()))
+pg.exec()
+"""
+
+
+def open_window(hz, seconds):
+    from PySide6.QtWidgets import QApplication
+
+    from loopscope import Device, simulate
+    from user import User
+
+    open_window.app = QApplication([])
+    sys.setswitchinterval(0.0005)
+    user = User()
+    user.session.show_tape(simulate(Device(hz=hz, jitter=0.5), seconds=seconds).to_tape())
+    return user.settle()
+
+
+def median(step, count):
+    times = []
+    for index in range(count):
+        start = time.perf_counter()
+        step(index)
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def textbook(size):
+    import pyqtgraph as pg
+
+    from loopscope.charts.lanes import LANES
+
+    widget, plots = pg.GraphicsLayoutWidget(show=True), {}
+    widget.resize(size)
+    for row, lane in enumerate(LANES.values()):
+        plots[lane] = plot = widget.addPlot(row, 0)
+        plot.showGrid(x=True, y=True)
+        plot.setLabel("left", lane.title, lane.unit)
+        plot.setXLink(next(iter(plots.values())) if row else None)
+    return widget, plots
+
+
+def repaint(points):
+    """Ours also cuts the newest frames out of the recording, and works out their columns."""
+    import pyqtgraph as pg
+    from PySide6.QtWidgets import QApplication
+
+    from loopscope_app.model.source import Run
+
+    user = open_window(points / 10, 20)
+    whole, source = user.session.whole, user.session.source
+    ends = [len(whole) - 120 + index for index in range(120)]
+    recordings = [whole.slice(0, end) for end in ends]
+    source.growing = True
+    source.changed.emit()
+    user.view.follow()
+
+    def ours(index):
+        source.runs = (Run("", recordings[index]),)
+        user.session._take_runs()
+        user.window.plots.refresh()
+        user.window.plots.viewport().repaint()
+
+    own = median(ours, 120)
+    user.window.hide()
+    widget, plots = textbook(user.window.plots.size())
+    items = []
+    for lane, plot in plots.items():
+        plot.addLegend()
+        for series in lane.series:
+            if series.style == "bars":
+                plot.addItem(item := pg.BarGraphItem(x=[0], height=[0], width=1, brush="g"))
+            else:
+                item = plot.plot(pen="y", name=series.label)
+            items.append((item, series.of(whole)))
+
+    def theirs(index):
+        rows = slice(ends[index] - points, ends[index])
+        x = whole.tape.edges[rows]
+        for item, values in items:
+            if isinstance(item, pg.BarGraphItem):
+                item.setOpts(x=x, height=values[rows], width=10_000 / points)
+            else:
+                item.setData(x, values[rows])
+        widget.viewport().repaint()
+
+    QApplication.processEvents()
+    return own, median(theirs, 30)
+
+
+def pan_and_zoom():
+    """The peer draws one curve in each plot, and we draw all of ours."""
+    from PySide6.QtWidgets import QApplication
+
+    from loopscope.charts.scale import Span
+
+    user = open_window(240, 10_000_000 / 240)
+    trace, length = user.session.whole, user.view.bounds.length
+    places = itertools.product((0.9, 0.5, 0.1, 0.01, 0.001), (0, 0.03, 0.06, 0.09))
+    spans = [Span(start * length, (start + share) * length) for share, start in places]
+
+    def ours(index):
+        user.view.show(spans[index])
+        user.window.plots.viewport().repaint()
+
+    def mean(step):
+        return float(np.mean([median(lambda _, i=i: step(i), 1) for i in range(len(spans))]))
+
+    own = mean(ours)
+    user.window.hide()
+    widget, plots = textbook(user.window.plots.size())
+    for lane, plot in plots.items():
+        plot.showGrid(x=False, y=False)
+        curve = plot.plot(trace.tape.edges[1:], lane.series[-1].of(trace), skipFiniteCheck=True)
+        curve.setDownsampling(auto=True, method="peak")
+        curve.setClipToView(True)
+        plot.disableAutoRange()
+
+    def theirs(index):
+        next(iter(plots.values())).setXRange(*spans[index], padding=0)
+        widget.viewport().repaint()
+
+    QApplication.processEvents()
+    theirs(1)
+    return own, mean(theirs)
+
+
+def slider(hours):
+    from PySide6.QtCore import QEventLoop
+
+    user, waiting = open_window(60, hours * 3600), QEventLoop()
+    control = user.find("maxFrameTime")
+    user.session.updated.connect(waiting.quit)
+
+    def move(index):
+        control.setValue(20 * (index % 12))
+        waiting.exec()
+        user.window.repaint()
+
+    return median(move, 36)
+
+
+def longest_freeze():
+    """The longest that the GUI thread waits while a policy is compiled for the first time."""
+    from user import pump, until
+
+    user = open_window(60, 5)
+    stamps = []
+    user.session.simulate(user.session.setup.device)
+    user.session.revise(seconds=3600)
+    pump()
+    until(lambda: stamps.append(time.perf_counter()) or len(user.session.whole) > 100_000)
+    assert "numba" in sys.modules
+    return float(np.diff(stamps).max()), stamps[-1] - stamps[0]
+
+
+def start_up():
+    from user import COMMAND
+
+    def run(command):
+        return median(lambda _: subprocess.run(command, check=True), 7)
+
+    return run([*COMMAND, "--seconds", "0.001"]), run([sys.executable, "-c", BARE])
+
+
+def measure():
+    for scale, points in itertools.product("12", (600, 7200)):
+        times = apart(repaint, points, QT_SCALE_FACTOR=scale)
+        yield faster(f"Repaint of the live plots, {points:,} points, {scale}× scale", *times, 15)
+    yield faster("Pan and zoom on 10M frames, against peak downsampling", *apart(pan_and_zoom), 4)
+    yield within("Slider to redrawn window, one hour at 60 Hz", apart(slider, 1), 3 / 60)
+    yield Row("The same, ten hours", show(apart(slider, 10)))
+    with tempfile.TemporaryDirectory() as empty:
+        frozen, took = apart(longest_freeze, NUMBA_CACHE_DIR=empty)
+    yield within(f"Longest freeze of the window in a first compile of {show(took)}", frozen, 0.1)
+    ours, bare = apart(start_up)
+    label = "Start, first plotted frame and exit, against a bare pyqtgraph window"
+    yield Row(label, show(ours), show(bare), f"{ours / bare:.2f}× as long", "2×", ours <= 2 * bare)
