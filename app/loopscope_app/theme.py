@@ -150,6 +150,8 @@ def _style_sheet() -> str:
     QSlider::handle:hover, QSlider::handle:focus {{ background: {t.accent} }}
     QCheckBox::indicator:unchecked {{
         border: 1px solid {t.scenery}; border-radius: 2px; background: {t.plot} }}
+    QCheckBox:focus, QComboBox:focus {{ color: {t.accent} }}
+    QToolButton:focus {{ border: 1px solid {t.accent}; border-radius: 3px }}
     QTabWidget::pane {{ border: 0; border-top: 1px solid {t.line} }}
     QTabBar::tab {{ padding: 6px 8px; color: {t.muted}; border-bottom: 2px solid transparent }}
     QTabBar::tab:selected {{ color: {t.text}; border-color: {t.accent} }}

@@ -76,7 +76,10 @@ class Trace:
         """Game time ÷ wall time over the last half second."""
         back, elapsed = self.tape.speed_window
         gained = self.progress - self.progress[back - 1]
-        return np.divide(gained, elapsed, out=np.ones(len(self)), where=elapsed >= INSTANT)
+        speed = np.divide(gained, elapsed, out=np.ones(len(self)), where=elapsed >= INSTANT)
+        if len(self) > 1:
+            speed[0] = speed[1]  # the first frame has nothing before it
+        return speed
 
     @cached_property
     def drawn(self) -> Mask:

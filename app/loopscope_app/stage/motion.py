@@ -29,8 +29,8 @@ class Trail(NamedTuple):
 
 def trail(trace: Trace, start: float, stop: float) -> Trail:
     first, last = np.searchsorted(trace.tape.edges[1:], (start, stop + 1e-6), "right")
-    last = min(last, first + 50 * MOST_DOTS)
-    drawn = np.flatnonzero(trace.drawn[first:last])[:MOST_DOTS]
+    drawn = np.flatnonzero(trace.drawn[first:last])
+    drawn = drawn[:: len(drawn) // MOST_DOTS + 1]
     if not len(drawn):
         return Trail(np.zeros(0), np.zeros(0))
     ideal = np.cumsum(trace.tape.screen.intervals[first:last])[drawn]

@@ -152,4 +152,4 @@ class SettingControl(QWidget):
 
     def _unset(self, on: bool) -> None:
         usual = self.setting.usual
-        self._act(None if on else self._automatic or usual[len(usual) // 2])
+        self._act(None if on else min(self._automatic or usual[len(usual) // 2], self.setting.high))

@@ -36,15 +36,17 @@ class Lane(NamedTuple):
     least_top: float
     guides: Callable[[Loop], dict[str, float]] = lambda loop: {}
     signed: bool = False
+    ordinary: float = 0.0
+    """A spike of about this size is never an outlier, however calm the rest is."""
 
     def top(self, curves: list[Floats], guides: dict[str, float], now: float = 0.0) -> float:
         """A round upper end for the axis. It stays at `now` if it can, so that the axis is calm."""
         needed = self.least_top
         for highs in curves:
-            if (peak := float(highs.max())) > needed * OUTLIER:
+            if (peak := float(highs.max())) > OUTLIER * (floor := max(needed, self.ordinary)):
                 # A rare spike runs off the top and is labelled there, so the rest can be read.
                 usual = np.partition(highs, rank := int(0.9 * (len(highs) - 1)))[rank]
-                peak = peak if peak <= OUTLIER * usual else max(2 * float(usual), 2 * needed)
+                peak = peak if peak <= OUTLIER * usual else 2 * max(float(usual), floor)
             needed = max(needed, peak)
         needed = 1.08 * max([needed, *(value for value in guides.values() if value < 3 * needed)])
         return now if 0.4 * now <= needed <= now else round_up(needed)
@@ -121,6 +123,7 @@ LANES = {
         (Series("error", "shown − display", lambda t: t.animation_error, "{:+z.2f} ms"),),
         least_top=1.8,
         signed=True,
+        ordinary=16,
     ),
 }
 

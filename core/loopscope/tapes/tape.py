@@ -106,7 +106,14 @@ class Tape:
         # Unlike searchsorted, interp starts each search where the last one ended.
         place = np.interp(edges[1:] - SPEED_WINDOW, edges, np.arange(float(len(edges))))
         back = np.maximum(place.astype(np.int64), 1)
-        return back, edges[1:] - edges[back]
+        elapsed = edges[1:] - edges[back]
+        if len(self) and self.deltas.max() > SPEED_WINDOW:
+            # The frames after a pause are not averaged with the whole of it.
+            rows = np.arange(len(self))
+            rows = rows[(self.deltas[np.minimum(back, rows)] > SPEED_WINDOW) & (back < rows)]
+            since = edges[rows + 1] - edges[back[rows] + 1] + self.deltas[rows]
+            elapsed[rows] = np.maximum(since, SPEED_WINDOW)
+        return back, elapsed
 
     @cached_property
     def screen(self) -> Display:
