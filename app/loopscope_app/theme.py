@@ -36,9 +36,13 @@ class Theme:
 
     def faded(self, name: str, strength: float, under: str = "plot") -> QColor:
         """An opaque tint, which draws much faster than a translucent one."""
-        over, back = self.colour(name), self.colour(under)
-        channels = [(c.red(), c.green(), c.blue()) for c in (over, back)]
-        return QColor(*(round(b + (a - b) * strength) for a, b in zip(*channels, strict=True)))
+        return _blend(self.colour(name).rgb(), self.colour(under).rgb(), round(strength, 2))
+
+
+@cache
+def _blend(over: int, under: int, strength: float) -> QColor:
+    pairs = zip(over.to_bytes(4)[1:], under.to_bytes(4)[1:], strict=True)
+    return QColor(*(round(b + (a - b) * strength) for a, b in pairs))
 
 
 DARK = Theme(

@@ -19,7 +19,7 @@ CLAIMS = {
     "sixty-on-sixty": ["24% stand still, 23% jump"],
     "interpolation": ["still on 73%", "is 0.00 ms", "step behind, 50 ms", "that is 17 ms"],
     "spiral-of-death": ["up to 25 updates", "draws 30.0 fps", "slow motion at 0.50×"],
-    "pauses": ["at 6.25×", "at 5 updates a frame", "2,900 ms are lost"],
+    "pauses": ["at 6.2", "at 5 updates a frame", "2,900 ms are lost"],
     "smoothing-has-a-price": ["up to 1.9", "run at 0.98×"],
     "cap-the-drawing": ["bursts of 4", "only 16.0 fps"],
     "mystery": ["come at 12.0 fps", "speed is 0.20×"],

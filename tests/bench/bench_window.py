@@ -54,7 +54,7 @@ def textbook(size):
     return widget, plots
 
 
-def repaint(points):
+def repaint(points, pen):
     """Ours also cuts the newest frames out of the recording, and works out their columns."""
     import pyqtgraph as pg
     from PySide6.QtWidgets import QApplication
@@ -85,7 +85,7 @@ def repaint(points):
             if series.style == "bars":
                 plot.addItem(item := pg.BarGraphItem(x=[0], height=[0], width=1, brush="g"))
             else:
-                item = plot.plot(pen="y", name=series.label)
+                item = plot.plot(pen=pg.mkPen("y", width=pen), name=series.label)
             items.append((item, series.of(whole)))
 
     def theirs(index):
@@ -179,8 +179,9 @@ def start_up():
 
 def measure():
     for scale, points in itertools.product("12", (600, 7200)):
-        times = apart(repaint, points, QT_SCALE_FACTOR=scale)
-        yield faster(f"Repaint of the live plots, {points:,} points, {scale}× scale", *times, 15)
+        for pen in (2, 1):
+            label = f"Repaint, {points:,} points, {scale}× scale; the peer has {pen} px pens"
+            yield faster(label, *apart(repaint, points, pen, QT_SCALE_FACTOR=scale), 15)
     yield faster("Pan and zoom on 10M frames, against peak downsampling", *apart(pan_and_zoom), 4)
     yield within("Slider to redrawn window, one hour at 60 Hz", apart(slider, 1), 3 / 60)
     yield Row("The same, ten hours", show(apart(slider, 10)))

@@ -46,7 +46,7 @@ class Declared(Struct, forbid_unknown_fields=True):
 
 
 def read_lesson(path: Path, name: str) -> Lesson:
-    text = read_text(path, MAX_BYTES, "a lesson")
+    text = read_text(path, MAX_BYTES, "a lesson").replace("\N{NO-BREAK SPACE}", " ")
     if not (parts := _FILE.match(text)):
         raise FileError("line 1: a lesson begins with its set-up between two lines of +++")
     header = (
@@ -71,7 +71,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
         name,
         title,
         sections | {"predict": _OPTION.sub("", sections["predict"])},
-        tuple(option for _, option in options),
+        tuple(option.strip() for _, option in options),
         right[0],
         start,
         declared.solution,

@@ -68,6 +68,7 @@ class LanePlot:
         self.heading = Sheet(self._draw_heading)
         self._guides: dict[str, float] = {}
         self._guide_lines: list[QLineF] = []
+        self._loops: Sequence[Reign] = ()
         self._rows = 1
         self._labels: list[Label] = []
 
@@ -93,13 +94,9 @@ class LanePlot:
         if rescaled:
             self.top, self._guides, self._rows = top, guides, rows
         self.strokes = [stroke for shape in shapes for stroke in self._stroke(shape)]
-        self._guide_lines = [
-            QLineF(left, y, right, y)
-            for left, right, each in (loops if guides else ())
-            for y in self._y(
-                np.array([v for v in self.lane.guides(each).values() if v < top])
-            ).tolist()
-        ]
+        if rescaled or loops != self._loops:
+            self._loops = loops
+            self._guide_lines = [line for each in loops if guides for line in self._lines(*each)]
         self.strokes.append(self._draw_guides)
         if reach and max(peaks := [each.max() for each in reach]) > top:
             index = int(np.argmax(peaks))
@@ -137,6 +134,10 @@ class LanePlot:
         for part in range(1, max(self._rows, 2)):
             y = area.top() + area.height() * part // max(self._rows, 2)
             painter.drawLine(QLineF(area.left(), y, area.right(), y))
+
+    def _lines(self, left: float, right: float, loop: Loop) -> list[QLineF]:
+        values = np.array(list(self.lane.guides(loop).values()), float)
+        return [QLineF(left, y, right, y) for y in self._y(values[values < self.top]).tolist()]
 
     def _draw_guides(self, painter: QPainter) -> None:
         if self._guide_lines:
