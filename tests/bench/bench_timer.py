@@ -93,15 +93,18 @@ def stalled_window():
         while time.perf_counter() < until:
             pass
 
-    _app = QApplication([])
+    stalled_window.app = QApplication([])
     user, stamps, waiting = User().go_live(), [], QEventLoop()
     user.frames(60)
     first = len(user.recorded)
     timer(user.window, stall, 500).start()
-    QtFrameSource(60).start(lambda now: stamps.append(now / 1000))
+    (source := QtFrameSource(60)).start(lambda now: stamps.append(now / 1000))
     QTimer.singleShot(2 * SECONDS * 1000, waiting.quit)
     waiting.exec()
-    return np.cumsum(user.recorded.raw_delta[first:] / 1000).tolist(), stamps
+    source.stop()
+    own = np.cumsum(user.recorded.raw_delta[first:] / 1000).tolist()
+    user.leave()
+    return own, stamps
 
 
 def error(stamps, hz, percentile=50):

@@ -14,6 +14,9 @@ from loopscope_app.timers import timer
 TIMER_MARGIN = 1.0
 SPIN = 0.25
 
+_running: set["QtFrameSource"] = set()
+"""Qt holds its callbacks weakly, so a source that nobody kept would stop at a random time."""
+
 
 def screen_rate() -> float:
     """The refresh rate of the main screen, or 60 if there is none."""
@@ -49,6 +52,11 @@ class QtFrameSource(RequestFrameSource[None]):
     def start(self, callback: FrameCallback) -> None:
         self.refresh = self._idle_since = wall_clock()
         super().start(callback)
+        _running.add(self)
+
+    def stop(self) -> None:
+        super().stop()
+        _running.discard(self)
 
     def _request_frame(self, deliver: FrameCallback) -> None:
         self._deliver = deliver
