@@ -20,6 +20,8 @@ LIVE_SCREENSHOT_SECONDS = 3.0
 
 class Launch:
     def __init__(self, screenshot: Path | None, seconds: float | None) -> None:
+        if screenshot and screenshot.suffix.lower() != ".png":  # it is replaced without asking
+            raise SettingError(f"--screenshot needs a name that ends in .png, not {screenshot}")
         self._app = start_qt(needs_display=screenshot is None)
         self._screenshot, self._seconds = screenshot, seconds
         from loopscope_app.live.timer import screen_rate

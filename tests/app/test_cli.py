@@ -114,6 +114,7 @@ def test_nothing_is_overwritten_unasked(arguments):
         (("--engine", "nothing", "--screenshot", "a.png"), "MODULE:FACTORY"),
         (("--engine", "absent:make", "--screenshot", "a.png"), "no module"),
         (("open", "144hz", "--screenshot", "absent/a.png"), "No such file"),
+        (("open", "144hz", "--screenshot", "mine.tape"), "ends in .png"),
         (("--nonsense",), "No such option"),
     ],
 )

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -138,7 +139,8 @@ def kept_path(name: str) -> Path:
 def prune(limit: int = UNSAVED_BYTES) -> None:
     """Delete the oldest parts until the rest fit. One with a marker moves to the kept tapes."""
     recordings = unsaved()[::-1]
-    with blame(folders.home() / "recordings"):
+    # Another window may be pruning too.
+    with blame(folders.home() / "recordings"), suppress(FileNotFoundError):
         excess = sum(part.stat().st_size for each in recordings for part in each.parts) - limit
         for recording in recordings:
             if excess <= 0:
