@@ -44,7 +44,8 @@ class Classroom(QObject):
         session.open(source, lesson.start)
         self.panel = LessonPanel(session, lesson, self.go_to)
         self.panel.predicted.connect(self._reveal)
-        window.tabs.insertTab(0, scrolling(self.panel), "Lesson")
+        self._page = scrolling(self.panel)
+        window.tabs.insertTab(0, self._page, "Lesson")
         window.tabs.setCurrentIndex(0)
         window.arrange(plots=(), tabs=("Lesson",), sidebar=False)
         self.panel.focus_first()
@@ -62,8 +63,7 @@ class Classroom(QObject):
         self.job.cancel()
         if self.panel:
             self.panel.retire()
-            page = self._window.tabs.widget(0)
             self._window.tabs.removeTab(0)
-            page.deleteLater()
+            self._page.deleteLater()
             self.panel, self._window.transport.repeating = None, False
             self._window.arrange(plots=LANES, tabs=None, sidebar=True)

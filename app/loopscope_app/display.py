@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 _INSTALL = "on Debian or Ubuntu, ./run installs what Qt needs, and docs/window.md lists it"
 # What Qt says offscreen or with no audio, and its wrong guesses at why a display did not open.
-_NOISE = ("propagateSizeHints", "could not connect", "xcb-cursor0", "Qt platform plugin")
-_NOISE += ("QtMultimedia backends", "pa_context_connect")
+_NOISE = ["propagateSizeHints", "could not connect", "xcb-cursor0", "Qt platform plugin"]
+_NOISE += ["QtMultimedia backends", "pa_context_connect"]
 _VISIBLE_PLATFORMS = {"WAYLAND_DISPLAY": "wayland", "DISPLAY": "xcb"}
 
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QBuffer, QObject
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from loopscope import LoopscopeError, Tape, diagnose, load, save
+from loopscope.analysis.metrics import duration
 from loopscope.disk import write_atomically
 from loopscope.errors import AmbiguousFileError
 from loopscope.replay import excerpt
@@ -40,7 +41,7 @@ class Documents(QObject):
         self._window, self._session, self._preferences = window, session, preferences
         self._notices = session.notices
         self._opening = Job(self._refuse)
-        self._retry: Callable[..., object] = print
+        self._retry: Callable[..., object] = self.open
         self._saving: list[Job] = []
         self._kept: Path | None = None
         session.may_leave = self._may_leave
@@ -153,6 +154,9 @@ class Documents(QObject):
         def done() -> None:
             source.unsaved &= selection or path.suffix.lower() != ".tape"
             self._preferences.remember_file(str(path))
+            if trace.tape.first_frame and not selection:
+                text = f"Saved the last {duration(trace.tape.duration)} as {path}."
+                self._notices.post("saved", f"{text} All of it is under File, Unsaved recordings.")
 
         self._write(path, write, done)
 
@@ -177,7 +181,10 @@ class Documents(QObject):
                 self._notices.refuse(error)
 
     def _write(
-        self, path: Path, work: Callable[[Progress], None], then: Callable[[], object] = bool
+        self,
+        path: Path,
+        work: Callable[[Progress], None],
+        then: Callable[[], object] = lambda: None,
     ) -> None:
         def done(_: None) -> None:
             self._notices.post("saved", f"Saved {path}")

@@ -39,7 +39,7 @@ class Launch:
         self._app.processEvents()
         if self._screenshot and not self._seconds:
             self._seconds = LIVE_SCREENSHOT_SECONDS
-        self._run(welcome if self._screenshot is None else bool)
+        self._run(welcome if self._screenshot is None else None)
 
     def tapes(self, tapes: dict[str, Tape], loop: Loop | None, update_cost: float | None) -> None:
         from loopscope.replay import checked_cost
@@ -52,12 +52,12 @@ class Launch:
         from loopscope_app.model.setup import Setup
 
         self._session.open(FollowedSource(path, self._session.notices), Setup())
-        self._run(bool)
+        self._run()
 
     def lesson(self, lesson: "Lesson") -> None:
         self._run(lambda window: window.classroom.teach(lesson))
 
-    def _run(self, begin: Callable[["Window"], object]) -> None:
+    def _run(self, begin: Callable[["Window"], object] | None = None) -> None:
         from loopscope_app.deadline import Deadline
         from loopscope_app.window import Window
 
@@ -65,7 +65,8 @@ class Launch:
         window = Window(self._session)
         sys.excepthook = lambda kind, error, trace: self._confess(error)
         signal.signal(signal.SIGINT, lambda *_: window.close())
-        begin(window)
+        if begin:
+            begin(window)
         if self._screenshot is None:
             window.documents.offer_recovery()
         deadline = Deadline(window, self._seconds, self._screenshot)

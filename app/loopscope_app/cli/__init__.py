@@ -9,19 +9,13 @@ import click
 from loopscope.errors import LoopscopeError
 from loopscope_app.cli import analyse, catalogue, record, windows
 
-for _command in (
-    *(windows.open_files, windows.lesson),
-    *(analyse.replay, analyse.report, analyse.tune, analyse.simulate, analyse.convert),
-    *(record.record, record.snippet, catalogue.policies, catalogue.devices),
-):
-    windows.dashboard.add_command(_command)
+for _module in (windows, analyse, record, catalogue):
+    for _each in vars(_module).values():
+        if isinstance(_each, click.Command) and _each is not windows.dashboard:
+            windows.dashboard.add_command(_each)
 
 
 def main() -> None:
-    # Nothing here multiplies matrices, and BLAS threads would only slow NumPy's start. A recorded
-    # game must get the environment as it was.
-    if sys.argv[1:2] != ["record"]:
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -1,9 +1,10 @@
 """The commands that open the window."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from click import argument, command, get_current_context, group, option
+from click import argument, command, get_current_context, group, option, version_option
 
 from loopscope import SettingError
 from loopscope_app.cli import options
@@ -20,6 +21,7 @@ _seconds = options.seconds("How long to run before exiting.")
 @option("--engine", metavar="MODULE:FACTORY", help="Run your own simulation.")
 @_screenshot
 @_seconds
+@version_option(package_name="loopscope")
 def dashboard(
     hz: float | None, engine: str | None, screenshot: Path | None, seconds: float | None
 ) -> None:
@@ -29,6 +31,8 @@ def dashboard(
     if subcommand := get_current_context().invoked_subcommand:
         if (hz, engine, screenshot, seconds) != (None,) * 4:
             raise SettingError(f"put the options after `{subcommand}`")
+        if subcommand != "record":  # a user's game or engine gets the environment as it was
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more only slow NumPy's start
         return
     from loopscope_app.launch import Launch
 

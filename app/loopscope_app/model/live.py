@@ -10,7 +10,6 @@ from PySide6.QtCore import Signal
 
 from loopscope import FileError, Loop, Trace
 from loopscope.analysis.breakpoints import Breakpoints
-from loopscope.settings import declared
 from loopscope.tapes.lines import Marker
 from loopscope.tapes.reader import TapeReader
 from loopscope_app.live import messages as m
@@ -76,8 +75,9 @@ class LiveSource(Source):
         self.link.send(
             m.Configure(loop.name, loop.values, setup.device, setup.staging, self.breakpoints)
         )
-        if before and self.state != "stopped" and self._reader.frames:
-            self._mark_changes(before, setup)
+        recording = self.state != "stopped" and self._reader.frames
+        if before and recording and (text := setup.surroundings_since(before)):
+            self._mark_change(text)
 
     def act(self, action: m.Action) -> None:
         if self.state != "stopped":
@@ -86,9 +86,9 @@ class LiveSource(Source):
                 self._notices.withdraw("breakpoint")
                 self._enter("running" if action == "resume" else "paused")
 
-    def keep(self, on: bool) -> Path | None:
-        """Start or end a span that goes to a tape of its own. Returns the tape that ended."""
-        ended, self.keeping = self.keeping, None
+    def keep(self, on: bool) -> None:
+        """Start or end a span that goes to a tape of its own."""
+        self.keeping = None
         if on and self.state != "stopped":
             try:
                 self.keeping = recordings.kept_path(recordings.timestamp())
@@ -97,7 +97,6 @@ class LiveSource(Source):
                 self._notices.refuse(error)
         self.link.send(m.Keep(str(self.keeping) if self.keeping else None))
         self.state_changed.emit()
-        return ended
 
     def stop(self) -> None:
         if self.state != "stopped":
@@ -118,33 +117,20 @@ class LiveSource(Source):
 
     @property
     def _next_frame(self) -> int:
-        return self.runs[0].trace.tape.first_frame + self._reader.frames
+        tape = self.runs[0].trace.tape
+        return tape.first_frame + len(tape)
 
-    def _mark_changes(self, before: Setup, after: Setup) -> None:
+    def _mark_change(self, text: str) -> None:
         """The tape has the loop's changes already. The device's and the scene's become markers."""
-        said = [
-            setting.advise(getattr(new, name))
-            for old, new in ((before.device, after.device), (before.staging, after.staging))
-            for name, setting in declared(type(new)).items()
-            if getattr(old, name) != getattr(new, name)
-        ]
-        if said:
-            text = (
-                ", ".join(said)
-                if after.device.name == "custom" or len(said) == 1
-                else after.device.name
-            )
-            dragged = (
-                self._settling.isActive()
-                and self._changes[-1].text.split("=")[0] == text.split("=")[0]
-            )
-            if dragged and self._changes[-1] in self.markers:
-                self.markers.remove(self._changes.pop())
-            elif self._settling.isActive():
+        if self._settling.isActive():
+            last = self._changes[-1]
+            if last.text.split("=")[0] == text.split("=")[0] and last in self.markers:
+                self.markers.remove(self._changes.pop())  # a drag leaves one marker
+            else:
                 self._store_change()
-            self._changes.append(Marker(self._next_frame, text))
-            self.markers.append(self._changes[-1])
-            self._settling.start(DRAG_MILLISECONDS)
+        self._changes.append(Marker(self._next_frame, text))
+        self.markers.append(self._changes[-1])
+        self._settling.start(DRAG_MILLISECONDS)
 
     def _store_change(self) -> None:
         self.link.send(m.Mark(self._changes[-1].frame, self._changes[-1].text))

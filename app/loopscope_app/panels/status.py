@@ -67,7 +67,11 @@ class StatusBar(QStatusBar):
         whole = session.source.runs[0].trace
         summary = speed = lost = None
         if session.source.growing and len(recent := session.recent(1000)) > 1:
-            summary, speed, lost = summarise(recent), recent.speed[-1], whole.lost.sum()
+            summary, speed, lost = (
+                summarise(recent),
+                float(recent.speed[-1]),
+                float(whole.lost.sum()),
+            )
         elif latest:
             summary, speed, lost = (
                 latest.summary,

@@ -65,7 +65,7 @@ class TunePanel(QWidget):
         self._vary = checkbox(
             "The step may change",
             "A different step changes gameplay, so it needs a play-test.",
-            bool,
+            lambda _: None,
         )
         self._start = button(
             "Find settings", "Search this policy's settings.", self.start, primary=True

@@ -140,7 +140,8 @@ def scrolling(content: QWidget) -> QScrollArea:
 def refill(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
     """Put other widgets in a layout that holds only widgets."""
     # Not by takeAt or itemAt: PySide's wrappers of layout items outlive the items.
-    for child in layout.parentWidget().children():
+    parent = layout.parentWidget()
+    for child in parent.children() if parent else ():
         if isinstance(child, QWidget) and layout.indexOf(child) >= 0:
             layout.removeWidget(child)
             child.hide()

@@ -1,7 +1,7 @@
 """Records a Python game from inside its own process.
 
 The game's interpreter may be old and may lack Loopscope. So all of this package but `launch` needs
-only the standard library of Python 3.8, and `loopscope record` loads it as `loopscope_probe`.
+only the standard library of Python 3.9, and `loopscope record` loads it as `loopscope_probe`.
 """
 
 from __future__ import annotations

@@ -18,7 +18,7 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
     judged, net = cadence.frames > 4, cadence.more - cadence.fewer
     quick = (np.abs(cadence.drift) >= QUICK) & (net * cadence.drift > 0)
     quick = judged & (quick | (~cadence.even & (np.minimum(cadence.fewer, cadence.more) > 1)))
-    if quick.sum() >= min(max(judged.sum(), 1), 2):
+    if quick.sum() >= min(max(int(judged.sum()), 1), 2):
         yield from _symptom(evidence, quick)
         return
     # A slow drift is told from chance by the odd frames adding up to it.
