@@ -220,14 +220,16 @@ def test_a_growing_tape_is_followed(user, tmp_path):
     path = tmp_path / "growing.tape"
     user.session.open(FollowedSource(path, user.session.notices), Setup())
     user.sees("no frames yet")
-    line = json.dumps({"type": "frames", "raw_delta": [20] * 50}) + "\n"
+    columns = {"raw_delta": [20] * 50, "step": [20] * 50, "updates": [1] * 50}
+    line = json.dumps({"type": "frames", **columns}) + "\n"
     with path.open("w", buffering=1) as file:
         file.write(json.dumps({"format": "loopscope-tape", "version": 1}) + "\n" + line + line[:40])
         file.flush()
         until(lambda: len(user.session.whole) == 50)
         file.write(line[40:])
         until(lambda: len(user.session.whole) == 100)
-    assert user.view.live
+    assert user.find("fixedFps Hz").text() == "50 Hz"
+    user.sees("stopped growing")
 
 
 @pytest.mark.parametrize("frames", [0, 1, 2])

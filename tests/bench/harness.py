@@ -42,7 +42,7 @@ def show(seconds):
 def faster(measure, ours, peer, times):
     """A row for two times in seconds, of which ours should be `times` shorter."""
     ratio = peer / ours
-    figure = f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.1f}×"
+    figure = f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.1f}×"
     return Row(measure, show(ours), show(peer), figure, f"{times:g}×", ratio >= times)
 
 

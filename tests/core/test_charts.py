@@ -38,7 +38,14 @@ def test_thinning_keeps_every_extreme_within_a_pixel_of_its_place(
 
 def test_flat_stretches_are_merged():
     x, heights = np.arange(6.0), np.array([1, 1, 0, 2, 2.0])
-    assert outline(x, heights, heights).tolist() == [[0, 1], [2, 1], [2, 0], [3, 0], [3, 2], [5, 2]]
+    assert outline(x, np.array([heights, heights])).tolist() == [
+        [0, 1],
+        [2, 1],
+        [2, 0],
+        [3, 0],
+        [3, 2],
+        [5, 2],
+    ]
     assert np.array(plateaus(x, heights)).T.tolist() == [[0, 2, 1], [3, 5, 2]]
 
 

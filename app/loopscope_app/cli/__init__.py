@@ -1,7 +1,6 @@
 """The `loopscope` command. Each command imports what it needs, so that the rest cost nothing."""
 
 import io
-import os
 import sys
 
 import click
@@ -20,7 +19,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     try:
         sys.exit(windows.dashboard(prog_name="loopscope", standalone_mode=False))
-    except LoopscopeError as error:
+    except (LoopscopeError, OSError) as error:
         _refuse(str(error))
     except click.ClickException as error:
         _refuse(error.format_message())

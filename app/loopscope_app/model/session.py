@@ -55,6 +55,8 @@ class Session(QObject):
         self._redo: deque[Setup] = deque()
         self._gesture: tuple[object, float] = (None, 0.0)
         self._cropped = False
+        self._announced = self.loop
+        self.adjusted.connect(self._note_loop)
         self.view.moved.connect(self._on_view_moved)
 
     @property
@@ -224,6 +226,11 @@ class Session(QObject):
         if self.view.following or not (self.live and self.live.growing):
             self._take_runs()
         self.updated.emit()
+        if self.loop != self._announced:  # a tape that grows may tell more of its loop
+            self.adjusted.emit()
+
+    def _note_loop(self) -> None:
+        self._announced = self.loop
 
     def _on_view_moved(self) -> None:
         if self.view.live or self._cropped:

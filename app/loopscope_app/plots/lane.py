@@ -35,14 +35,14 @@ class Plotted:
         self._groups = group(trace.tape.edges, span, int(area.width()))
         self.x = self._groups.x + area.left()
 
-    def extremes(self, series: Series) -> tuple[Floats, Floats]:
+    def extremes(self, series: Series) -> Floats:
         return curve(self._trace, series).extremes(self._groups)
 
 
 class _Shape(NamedTuple):
     x: Floats
-    low: Floats
-    high: Floats
+    band: Floats
+    """The lowest and the highest value in each group."""
     style: str
     colour: str
     row: tuple[int, int] = (0, 1)
@@ -81,9 +81,9 @@ class LanePlot:
     def plot(self, runs: Sequence[Plotted], ghost: Plotted | None, loops: Sequence[Reign]) -> bool:
         """Make the strokes. Returns whether the backdrop must be drawn again."""
         shapes = self._compared(runs) if len(runs) > 1 else self._alone(runs[0], ghost)
-        shapes = [shape for shape in shapes if len(shape.high)]
+        shapes = [shape for shape in shapes if shape.band.size]
         reach = [
-            np.maximum(-s.low, s.high) if self.lane.signed else s.high
+            np.abs(s.band).max(axis=0) if self.lane.signed else s.band[1]
             for s in shapes
             if s.style != "marks"
         ]
@@ -101,7 +101,7 @@ class LanePlot:
         if reach and max(peaks := [each.max() for each in reach]) > top:
             index = int(np.argmax(peaks))
             shape, at = [s for s in shapes if s.style != "marks"][index], reach[index].argmax()
-            value = max(shape.high[at], shape.low[at], key=abs)
+            value = max(shape.band[:, at].tolist(), key=abs)
             self.strokes.append(partial(self._draw_peak, float(shape.x[at + 1]), float(value)))
         return rescaled
 
@@ -145,26 +145,26 @@ class LanePlot:
             painter.drawLines(self._guide_lines)
 
     def _alone(self, run: Plotted, ghost: Plotted | None) -> list[_Shape]:
-        shapes = [_Shape(run.x, *run.extremes(s), s.style, s.quantity) for s in self.lane.series]
+        shapes = [_Shape(run.x, run.extremes(s), s.style, s.quantity) for s in self.lane.series]
         if ghost:
             key = self.lane.series[-1]
-            low, high = ghost.extremes(key)
+            band = ghost.extremes(key)
             if key.style == "bars":  # bars would hide it
-                shapes.append(_Shape(ghost.x, high, high, "line", "muted"))
+                shapes.append(_Shape(ghost.x, band[[1, 1]], "line", "muted"))
             else:
-                shapes.insert(0, _Shape(ghost.x, low, high, key.style, "scenery"))
+                shapes.insert(0, _Shape(ghost.x, band, key.style, "scenery"))
         return shapes
 
     def _compared(self, runs: Sequence[Plotted]) -> list[_Shape]:
         key = self.lane.series[-1]
         shapes = [
-            _Shape(run.x, *run.extremes(key), key.style, colour)
+            _Shape(run.x, run.extremes(key), key.style, colour)
             for run, colour in zip(runs, theme.now.runs, strict=False)
         ]
         if key.style == "bars":
             return [shape._replace(row=(row, len(runs))) for row, shape in enumerate(shapes)]
         # The widest band goes at the back, where it hides no other.
-        return sorted(shapes, key=lambda s: round(float(np.abs(np.diff(s.high)).sum()), 1))[::-1]
+        return sorted(shapes, key=lambda s: round(float(np.abs(np.diff(s.band[1])).sum()), 1))[::-1]
 
     def _y(self, values: Floats) -> Floats:
         bottom = -self.top * self.lane.signed
@@ -174,12 +174,13 @@ class LanePlot:
         return y
 
     def _stroke(self, shape: _Shape) -> list[Stroke]:
-        x, low, high, style, name, (row, rows) = shape
+        x, band, style, name, (row, rows) = shape
         colour, height = theme.now.colour(name), self.area.height() / rows
         if style in ("line", "dashes"):
             bold = theme.now.presenting or height > theme.em(9)
             width = (1 + bold) * (style == "line")
-            return [strokes.line(x, self._y(low), self._y(high), colour, width)]
+            return [strokes.line(x, self._y(band), colour, width)]
+        low, high = band
         if not high.any():
             return []
         base = self.area.top() + height * (row + 1)

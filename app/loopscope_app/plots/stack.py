@@ -34,6 +34,7 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
         self.lanes = dict(self._lanes)
         """Those that are shown."""
         self._drawn: object = None
+        self._legends: object = None
         self._axis_span: Span | None = None
         self._grid: list[QLineF] = []
         self._flags: list[tuple[float, str, str]] = []
@@ -124,9 +125,12 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
 
     def _read_out(self) -> None:
         session = self._session
-        traces = [run.trace for run in session.runs]
-        for lane in self.lanes.values():
-            lane.read_out(traces, session.view.moment, session.ghost is not None)
+        traces, moment = [run.trace for run in session.runs], session.view.moment
+        legends = moment, len(traces), session.ghost is not None
+        if moment is not None or legends != self._legends or self._backdrop.stale:
+            self._legends = legends
+            for lane in self.lanes.values():
+                lane.read_out(traces, moment, session.ghost is not None)
         self.viewport().update()
 
     def _draw_backdrop(self, painter: QPainter) -> None:

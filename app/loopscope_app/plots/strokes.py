@@ -50,9 +50,9 @@ def hairline(colour: QColor, *, dashed: bool = False) -> QPen:
     return pen
 
 
-def line(x: Floats, low: Floats, high: Floats, colour: QColor, width: int) -> Stroke:
+def line(x: Floats, band: Floats, colour: QColor, width: int) -> Stroke:
     """With a width of 0 it is a dashed hairline."""
-    points = outline(x, low, high)
+    points = outline(x, band)
     polygon = pg.functions.create_qpolygonf(len(points))
     pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
     pen = hairline(colour, dashed=not width)

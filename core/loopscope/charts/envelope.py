@@ -51,31 +51,33 @@ class Curve:
         starts = np.arange(0, len(self.values), BLOCK)
         return np.minimum.reduceat(self.values, starts), np.maximum.reduceat(self.values, starts)
 
-    def extremes(self, groups: Groups) -> tuple[Floats, Floats]:
-        """The lowest and the highest value in each group."""
+    def extremes(self, groups: Groups) -> Floats:
+        """Two rows: the lowest value in each group, and the highest."""
         bounds, lows, highs = groups.bounds, self.values, self.values
         if groups.blocks:
             bounds, (lows, highs) = -(-bounds // BLOCK), self.blocks
         starts, stop = bounds[:-1], bounds[-1]
-        if stop - bounds[0] == len(starts):
-            return lows[bounds[0] : stop].astype(float), highs[bounds[0] : stop].astype(float)
-        return (
-            np.minimum.reduceat(lows[:stop], starts).astype(float, copy=False),
-            np.maximum.reduceat(highs[:stop], starts).astype(float, copy=False),
-        )
+        band = np.empty((2, len(starts)))
+        seen = lows[bounds[0] : stop]
+        if lows is highs and (len(seen) == len(starts) or not (seen != seen[0]).any()):
+            band[:] = seen[: len(starts)]  # one frame to a group, or all the same
+        elif len(starts):
+            band[0] = np.minimum.reduceat(lows[:stop], starts)
+            band[1] = np.maximum.reduceat(highs[:stop], starts)
+        return band
 
 
-def outline(x: Floats, low: Floats, high: Floats) -> Floats:
+def outline(x: Floats, band: Floats) -> Floats:
     """The points of one line through every group's extremes, with flat stretches merged."""
-    points: Floats = np.empty((len(low), 2, 2))
-    points[:, 0, 0], points[:, 1, 0] = x[:-1], x[1:]
-    points[::2, 0, 1], points[::2, 1, 1] = low[::2], high[::2]
-    points[1::2, 0, 1], points[1::2, 1, 1] = high[1::2], low[1::2]
-    points = points.reshape(-1, 2)
-    keep = np.ones(len(points), bool)
-    moves = points[1:, 1] != points[:-1, 1]
-    keep[1:-1] = moves[1:] | moves[:-1]
-    return points[keep]
+    y = band.T.flatten()
+    y[2::4], y[3::4] = band[1, 1::2], band[0, 1::2]  # every other group goes the other way
+    keep = np.ones(len(y), bool)
+    moves = y[1:] != y[:-1]
+    np.logical_or(moves[1:], moves[:-1], out=keep[1:-1])
+    (kept,) = keep.nonzero()
+    points = np.empty((len(kept), 2))
+    points[:, 0], points[:, 1] = x[(kept + 1) >> 1], y[kept]
+    return points
 
 
 def plateaus(x: Floats, height: Floats) -> tuple[Floats, Floats, Floats]:

@@ -110,7 +110,9 @@ def _plot(trace: Trace, lane: Lane, events: list[float]) -> Iterator[str]:
             )
             yield f'<path style="fill:{colour}" d="{path}"/>'
         else:
-            points = " ".join(f"{a:.1f},{b}" for a, b in outline(groups.x, y(low), y(high)))
+            points = " ".join(
+                f"{a:.1f},{b}" for a, b in outline(groups.x, y(np.array([low, high])))
+            )
             dashes = ";stroke-dasharray:4" * (series.style == "dashes")
             yield f'<polyline style="stroke:{colour}{dashes}" points="{points}"/>'
     yield "</svg></figure>"

@@ -13,7 +13,7 @@ def provenance(trace: Trace) -> str:
         case "recorded":
             return f"As recorded, under {loop}."
         case "observed":
-            return "As recorded: the game's own loop, seen from outside."
+            return "As recorded: the game's own loop, seen from outside. Its buffer is unknown."
         case "assumed":
             return (
                 f"Frame times measured by {source}. The game's loop is unknown: updates, speed "
