@@ -283,3 +283,14 @@ def test_an_entry_gives_the_keys_back(user, key, step):
     user.press("2", "0", key, "Space")
     assert user.session.live.state == "paused"
     assert user.session.loop.values["delta"] == step
+
+
+def test_a_frame_that_would_take_minutes_gives_way_to_the_controls(user):
+    user.go_live().session.set({"policy": "arcade", "delta": 0.1, "scene": "falling"})
+    user.frames(3)
+    user.window.status.refresh()
+    user.session.set({"update_cost": 1000})
+    user.sees("no frame for")
+    user.session.set({"update_cost": 0, "policy": "matter"})
+    until(lambda: user.recorded.loop.name == "matter")
+    assert user.recorded.raw_delta.max() > 1000

@@ -83,7 +83,7 @@ class LoopProcess(QObject):
         os._exit(0)  # the engine is stuck
 
     def _pass_on(self, command: m.Command | None) -> None:
-        if self._live:
+        if self._live and not isinstance(command, m.Mark | m.Keep):  # these must change nothing
             self._live.machine.wanted.set()
         self._received.emit(command)
 
