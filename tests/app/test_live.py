@@ -293,4 +293,5 @@ def test_a_frame_that_would_take_minutes_gives_way_to_the_controls(user):
     user.sees("no frame for")
     user.session.set({"update_cost": 0, "policy": "matter"})
     until(lambda: user.recorded.loop.name == "matter")
+    user.frames(2)
     assert user.recorded.raw_delta.max() > 1000
