@@ -117,9 +117,8 @@ class Commands(QObject):
         self._menu.addSeparator()
         add("Dark", "Ctrl+D", window.restyle).setCheckable(True)
         add("Presentation mode", "F5", window.restyle).setCheckable(True)
-        add("Mute", "", lambda: window.speaker.mute(self.actions["Mute"].isChecked())).setCheckable(
-            True
-        )
+        mute: QAction = add("Mute", "", lambda: window.speaker.mute(mute.isChecked()))
+        mute.setCheckable(True)
 
     def _lessons_menu(self) -> None:
         go_to = self._window.classroom.go_to
@@ -228,7 +227,7 @@ class Commands(QObject):
         show_code(self._window, "Shortcuts", f"On the plots: {HELP}", "\n".join(lines))
 
     def _show_recorder(self) -> None:
-        script = (loopscope_resources.ROOT / "browser" / "recorder.js").read_text("utf-8")
+        script = loopscope_resources.BROWSER_RECORDER.read_text("utf-8")
         advice = "Paste this into the console of a page. The comment at its top says how to use it."
         show_code(self._window, "Browser recorder", advice, script)
 

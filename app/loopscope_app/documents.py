@@ -139,7 +139,7 @@ class Documents(QObject):
     def save(self, path: Path, *, selection: bool = False) -> None:
         """What is on screen: as recorded, or the what-if."""
         session, source = self._session, self._session.source
-        trace = source.annotated(session.whole if selection else source.runs[0].trace)
+        trace = source.annotated(session.whole if selection else source.trace)
         rows = session.selected_rows() if selection else (0, len(trace))
         what_if = session.on_tape and session.setup.what_if
         # Bare frames stay bare, unless a part of them needs the loop's state at its start.
@@ -166,7 +166,7 @@ class Documents(QObject):
 
     def report(self, path: Path) -> None:
         source = self._session.source
-        trace = source.annotated(source.runs[0].trace)
+        trace = source.annotated(source.trace)
         self._write(
             path,
             lambda _: write_atomically(path, [report_page(trace, diagnose(trace))], overwrite=True),
@@ -221,7 +221,7 @@ class Documents(QObject):
     def ask_to_mark(self) -> None:
         """Add a marker at the cursor or the newest frame, or edit the one that is there."""
         session, source = self._session, self._session.source
-        trace = source.runs[0].trace if session.view.cursor is None else session.whole
+        trace = source.trace if session.view.cursor is None else session.whole
         row = len(trace) - 1 if session.view.cursor is None else trace.frame_at(session.view.cursor)
         frame = trace.tape.first_frame + max(row, 0)
         old = next((marker.text for marker in source.markers if marker.frame == frame), "")

@@ -135,7 +135,6 @@ def _style_sheet() -> str:
     QLabel[role="muted"] {{ color: {t.muted} }}
     QLabel[role="wrong"] {{ color: {t.quantities["lost"]} }}
     QLabel[role="title"] {{ font-weight: bold }}
-    QLabel[role="heading"] {{ color: {t.muted}; font-weight: bold; padding-top: 6px }}
     QLabel[role="large"] {{ font-weight: bold; font-size: {points * 1.3}pt }}
     QFrame[card] {{ background: {t.card}; border-radius: 4px }} {edges}
     QLineEdit, QPlainTextEdit {{

@@ -1,9 +1,10 @@
 """Options that several commands share, and what they turn into."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import wraps
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -127,18 +128,21 @@ def progress_bar(label: str) -> Iterator["Progress | None"]:
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.console import Console
-    from rich.progress import Progress
+    with ExitStack() as shown:
 
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task = bar.add_task(label, total=1)
+        @cache
+        def bar() -> Callable[..., None]:
+            # Rich is slow to import, and most jobs are over before they need it.
+            from rich.console import Console
+            from rich.progress import Progress
 
-    def advance(done: float) -> None:
-        if 0 < done < 1:
-            bar.start()
-            bar.update(task, completed=done)
+            made = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            return partial(shown.enter_context(made).update, made.add_task(label, total=1))
 
-    try:
+        def advance(done: float) -> None:
+            if 0 < done < 1:
+                with reporting:
+                    bar()(completed=done)
+
+        reporting = threading.Lock()  # the tuner reports from several threads
         yield advance
-    finally:
-        bar.stop()

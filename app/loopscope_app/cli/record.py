@@ -58,4 +58,4 @@ def record(
 @command()
 def snippet() -> None:
     """Print the recorder to paste into a browser's console."""
-    sys.stdout.buffer.write((loopscope_resources.ROOT / "browser" / "recorder.js").read_bytes())
+    sys.stdout.buffer.write(loopscope_resources.BROWSER_RECORDER.read_bytes())

@@ -49,9 +49,8 @@ def read_lesson(path: Path, name: str) -> Lesson:
     text = read_text(path, MAX_BYTES, "a lesson").replace("\N{NO-BREAK SPACE}", " ")
     if not (parts := _FILE.match(text)):
         raise FileError("line 1: a lesson begins with its set-up between two lines of +++")
-    header = (
-        "\n" * text.count("\n", 0, parts.start(1)) + parts[1]
-    )  # so that lines keep their numbers
+    # Each part is padded with empty lines, so that its lines keep their numbers.
+    header = "\n" * text.count("\n", 0, parts.start(1)) + parts[1]
     declared = _declared(header)
     title, sections, lines = _sections(
         "\n" * text.count("\n", 0, parts.end()) + text[parts.end() :]

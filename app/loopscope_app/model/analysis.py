@@ -65,7 +65,7 @@ class Analysis(QObject):
 
     def _on_adjusted(self) -> None:
         if self._session.live:
-            tape = self._session.source.runs[0].trace.tape
+            tape = self._session.source.trace.tape
             self._changed_at = tape.first_frame + len(tape) + 2 * bool(len(tape))
         self._outdate()
 

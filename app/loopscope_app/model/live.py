@@ -117,7 +117,7 @@ class LiveSource(Source):
 
     @property
     def _next_frame(self) -> int:
-        tape = self.runs[0].trace.tape
+        tape = self.trace.tape
         return tape.first_frame + len(tape)
 
     def _mark_change(self, text: str) -> None:
@@ -161,7 +161,7 @@ class LiveSource(Source):
     def _publish(self) -> None:
         tape = self._reader.tape()
         if tape.results is not None:
-            self.runs = (Run(str(tape.loop), Trace(tape, tape.results, tape.changes, "recorded")),)
+            self.runs = (Run("", Trace(tape, tape.results, tape.changes, "recorded")),)
 
     def _take(self, report: m.Report) -> None:
         match report:
@@ -194,7 +194,7 @@ class LiveSource(Source):
     def _keep_house(self) -> None:
         if self._reader.frames > KEPT_FRAMES:
             self._reader.forget(KEPT_FRAMES)
-        trace = self.runs[0].trace
+        trace = self.trace
         oldest = trace.frame_at(trace.tape.edges[-1] - PICTURE_MILLISECONDS)
         self._reel.trim(trace.tape.first_frame + oldest)
         if self._recording:

@@ -4,6 +4,7 @@ from functools import partial
 
 from loopscope import Tape, Trace, play
 from loopscope.charts.lanes import prepared
+from loopscope.tapes.lines import Marker
 from loopscope.tapes.reader import Progress
 from loopscope_app.model.jobs import Job
 from loopscope_app.model.notices import Notices
@@ -20,8 +21,8 @@ class ReplayedSource(Source):
         self.file = file
         if tape:
             self.description = tape.description
-            self.markers = [type(m)(m.frame + tape.first_frame, m.text) for m in tape.markers]
-        self._recorded: tuple[Tape, Trace] | None = None
+            self.markers = [Marker(m.frame + tape.first_frame, m.text) for m in tape.markers]
+        self._recorded: dict[Tape, Trace] = {}
         self._films: list[list[Picture]] = []
         self._replays, self._filming = Job(notices.refuse), Job(notices.refuse)
 
@@ -47,22 +48,27 @@ class ReplayedSource(Source):
     def _replay(
         self, setup: Setup, tape: Tape | None, progress: Progress
     ) -> tuple[tuple[Run, ...], Trace | None]:
+        others = [rival.tape for rival in setup.rivals if rival.tape]
+        self._recorded = {t: trace for t, trace in self._recorded.items() if t in (tape, *others)}
         main = setup.run(tape) if setup.what_if or tape is None else self._as_recorded(tape)
-        label = main.tape.name if any(rival.tape for rival in setup.rivals) else setup.label
+        label = main.tape.name if others else setup.label
         runs = [Run(label or str(main.loop or "as recorded"), prepared(main))]
         for rival in setup.rivals:
             progress(len(runs) / (len(setup.rivals) + 1))
-            runs.append(Run(rival.label, prepared(setup.run_rival(rival, tape))))
-        haunted = tape is not None and setup.what_if and not setup.rivals
-        return tuple(runs), self._as_recorded(tape) if tape and haunted else None
+            trace = self._as_recorded(rival.tape) if rival.tape else setup.run_rival(rival, tape)
+            runs.append(Run(rival.label, prepared(trace)))
+        ghost = self._as_recorded(tape) if tape and setup.what_if and not setup.rivals else None
+        return tuple(runs), ghost
 
     def _as_recorded(self, tape: Tape) -> Trace:
-        if self._recorded is None or self._recorded[0] is not tape:
-            self._recorded = tape, prepared(play(tape))
-        return self._recorded[1]
+        """No setting changes this, so each tape is played only once."""
+        if tape not in self._recorded:
+            self._recorded[tape] = prepared(play(tape))
+        return self._recorded[tape]
 
     def _show(self, setup: Setup, shown: tuple[tuple[Run, ...], Trace | None]) -> None:
-        self.runs, self.ghost = runs, _ = shown
+        runs, self.ghost = shown
+        self.runs = runs
         self._filming.cancel()
         if setup.filmed:
             self._filming.start(

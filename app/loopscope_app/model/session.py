@@ -12,7 +12,6 @@ from PySide6.QtCore import QObject, Signal
 from loopscope import Device, Loop, Tape, Trace
 from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.charts.scale import Span
-from loopscope.policies._stages import whole_rate
 from loopscope.replay import excerpt
 from loopscope_app.model.live import LiveSource
 from loopscope_app.model.notices import Notices
@@ -67,7 +66,7 @@ class Session(QObject):
     def loop(self) -> Loop:
         """The loop that the controls show."""
         tape = self.source.tape if isinstance(self.source, ReplayedSource) else None
-        return self.setup.loop or (_loop_like(tape) if tape else Loop.of())
+        return self.setup.loop or (tape.nearest_loop if tape else Loop.of())
 
     @property
     def live(self) -> LiveSource | None:
@@ -116,7 +115,7 @@ class Session(QObject):
         """Turn the live run into a tape, which the sliders then replay."""
         if live := self.live:
             live.stop()
-            tape = live.annotated(live.runs[0].trace).tape
+            tape = live.annotated(live.trace).tape
             filmed = not self.engine and self.setup.staging.bodies <= FILMED_BODIES
             source = ReplayedSource(excerpt(tape, 0, len(tape)), self.notices)
             self.open(source, self._fresh(filmed=filmed))
@@ -196,7 +195,7 @@ class Session(QObject):
 
     def recent(self, milliseconds: float) -> Trace:
         """The end of the main run, however far the view is from it."""
-        return _tail(self.source.runs[0].trace, milliseconds)
+        return _tail(self.source.trace, milliseconds)
 
     def selected_rows(self) -> tuple[int, int]:
         if not (selection := self.view.selection) or not len(self.whole):
@@ -239,7 +238,7 @@ class Session(QObject):
 
     def _take_runs(self) -> None:
         source, view = self.source, self.view
-        self.runs, self.ghost, self.whole = source.runs, source.ghost, source.runs[0].trace
+        self.runs, self.ghost, self.whole = source.runs, source.ghost, source.trace
         start = self.whole.tape.start_time
         stop = max(run.trace.tape.start_time + run.trace.tape.duration for run in self.runs)
         view.cover(Span(start, stop), growing=source.growing)
@@ -248,16 +247,6 @@ class Session(QObject):
             length = view.span.length + RUN_UP
             self.runs = tuple(Run(label, _tail(trace, length)) for label, trace in self.runs)
             self.ghost = self.ghost and _tail(self.ghost, length)
-
-
-def _loop_like(tape: Tape) -> Loop:
-    """The tape's own loop or, for a game seen from outside, the nearest to it."""
-    if tape.loop or tape.results is None or not tape.results.updates.any():
-        return tape.loop or Loop.of()
-    steps = tape.results.step[:2000][tape.results.updates[:2000] > 0]
-    if len(steps) and 0.1 <= steps.min() == steps.max() <= 1000:
-        return Loop.of("accumulator", delta=1000 / whole_rate(float(steps[0])), interpolate=False)
-    return Loop.of("variable" if len(steps) else "accumulator")
 
 
 def _tail(trace: Trace, milliseconds: float) -> Trace:

@@ -94,6 +94,5 @@ class Setup:
         return play(tape, self.loop, update_cost=self.update_cost, reacting=self.reacting)
 
     def run_rival(self, rival: Rival, tape: Tape | None) -> Trace:
-        if rival.tape is not None:
-            return play(rival.tape)
+        """The same frames under a rival's changes."""
         return self.changed(rival.changes, tape.loop if tape else None).run(tape)

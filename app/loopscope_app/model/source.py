@@ -42,6 +42,10 @@ class Source(QObject):
         self._notices = notices
 
     @property
+    def trace(self) -> Trace:
+        return self.runs[0].trace
+
+    @property
     def busy(self) -> bool:
         return False
 

@@ -74,7 +74,7 @@ class View(QObject):
 
     def point(self, time: float | None) -> None:
         """Put the cursor at `time`, and bring it into sight."""
-        self.cursor, self.hover = time if time is None else self._inside(time), None
+        self.cursor, self.hover = time if time is None else self.bounds.clamp(time), None
         if self.cursor is not None:
             place = self.span.fraction(self.cursor)
             if not 0 <= place <= 1:
@@ -84,16 +84,13 @@ class View(QObject):
         self.pointed.emit()
 
     def hover_at(self, time: float | None) -> None:
-        self.hover = time if time is None else self._inside(time)
+        self.hover = time if time is None else self.bounds.clamp(time)
         self.pointed.emit()
 
     def select(self, span: Span | None) -> None:
-        span = span and Span(*sorted(map(self._inside, span)))
+        span = span and Span(*sorted(map(self.bounds.clamp, span)))
         if (span := span if span and span.length else None) != self.selection:
             if span and self.live:
                 self.show(self.span)
             self.selection = span
             self.selected.emit()
-
-    def _inside(self, time: float) -> float:
-        return min(max(time, self.bounds.start), self.bounds.stop)

@@ -88,5 +88,4 @@ class FindingsPanel(QWidget):
         finding = self._analysis.latest.findings[index]
         # The fix was proved on the loop in force at the fault, which may not be today's.
         loop = self._analysis.latest.trace.loop_at(finding.first_frame) or Loop.of()
-        fix = finding.fix or {}
-        self._session.revise(loop=(Loop.of() if "policy" in fix else loop).changed(fix))
+        self._session.revise(loop=loop.changed(finding.fix or {}))

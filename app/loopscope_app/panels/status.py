@@ -64,7 +64,7 @@ class StatusBar(QStatusBar):
 
     def _show_figures(self) -> None:
         session, latest, texts = self._session, self._analysis.latest, dict.fromkeys(_HELP, "")
-        whole = session.source.runs[0].trace
+        whole = session.source.trace
         summary = speed = lost = None
         if session.source.growing and len(recent := session.recent(1000)) > 1:
             summary, speed, lost = (

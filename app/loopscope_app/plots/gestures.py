@@ -1,4 +1,4 @@
-"""The mouse and the arrow keys on the plots."""
+"""The mouse on the plots."""
 
 from collections.abc import Callable
 

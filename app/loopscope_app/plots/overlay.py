@@ -32,9 +32,7 @@ def flags(session: Session, span: Span) -> list[tuple[float, str, str]]:
 def reigns(trace: Trace, span: Span, area: QRectF) -> list[tuple[float, float, Loop]]:
     """Each loop in view, with the pixels from and to which it was in force."""
     edges, changes = trace.tape.edges, trace.changes
-    places = [
-        min(max(span.fraction(float(edges[min(c.frame, len(trace))])), 0), 1) for c in changes[1:]
-    ]
+    places = [span.place(float(edges[min(c.frame, len(trace))])) for c in changes[1:]]
     x = [round(area.left() + place * area.width()) for place in (0, *places, 1)]
     return [(a, b, c.loop) for (a, b), c in zip(pairwise(x), changes, strict=False) if b > a]
 
@@ -68,7 +66,7 @@ def draw_pointers(painter: QPainter, area: QRectF, session: Session) -> None:
     view = session.view
 
     def x(time: float) -> float:
-        return area.left() + min(max(view.span.fraction(time), 0), 1) * area.width()
+        return area.left() + view.span.place(time) * area.width()
 
     def shade(span: Span, colour: str, opacity: float) -> None:
         box = QRectF(x(span.start), area.top(), x(span.stop) - x(span.start), area.height())

@@ -13,6 +13,8 @@ from loopscope.charts.scale import Span, clock
 from loopscope_app import theme
 from loopscope_app.model.session import Session
 from loopscope_app.plots import strokes
+from loopscope_app.plots.gestures import ZOOM_PER_NOTCH
+from loopscope_app.plots.stack import GUTTER, MARGIN
 from loopscope_app.widgets.parts import describe
 
 GROWING_SECONDS = 0.5
@@ -34,7 +36,7 @@ class Overview(QWidget):
 
     @property
     def _area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(theme.em(3.4), 2, -theme.em(1.4), -5)
+        return QRectF(self.rect()).adjusted(theme.em(GUTTER), 2, -theme.em(MARGIN), -5)
 
     def _on_updated(self) -> None:
         if not self._session.source.growing or time.monotonic() > self._drawn_at + GROWING_SECONDS:
@@ -71,11 +73,11 @@ class Overview(QWidget):
         self.mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._view.zoom(0.8 ** (event.angleDelta().y() / 120))
+        self._view.zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120))
 
     def _box(self, span: Span) -> QRectF:
         area = self._area
-        left, right = (min(max(self._view.bounds.fraction(t), 0), 1) * area.width() for t in span)
+        left, right = (self._view.bounds.place(t) * area.width() for t in span)
         return QRectF(area.left() + left, area.top(), max(right - left, 2), area.height())
 
     def _prepare(self, area: QRectF) -> None:
@@ -86,10 +88,8 @@ class Overview(QWidget):
         self._drawn, self._drawn_at = showing, time.monotonic()
         edges = trace.tape.edges
         groups = group(edges, self._view.bounds, int(area.width()))
-        x, (_, high) = (
-            groups.x + area.left(),
-            curve(trace, LANES["delta"].series[0]).extremes(groups),
-        )
+        x = groups.x + area.left()
+        _, high = curve(trace, LANES["delta"].series[0]).extremes(groups)
         _, lost = curve(trace, LANES["speed"].series[0]).extremes(groups)
         # On a root scale, a pause does not flatten the hitches round it.
         usual = float(np.median(high)) + 1e-9 if len(high) else 1.0

@@ -16,6 +16,8 @@ from loopscope_app.plots.gestures import HELP, Gestures
 from loopscope_app.plots.lane import LanePlot, Plotted
 from loopscope_app.plots.strokes import Sheet, hairline
 
+GUTTER, MARGIN = 3.4, 1.4  # to the left and right of the plots, in ems
+
 
 class PlotStack(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, session: Session) -> None:
@@ -93,7 +95,7 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
     def _lay_out(self) -> None:
         whole = QRectF(self.viewport().rect())
         heading, foot = theme.em(1.6), theme.em(1.6)
-        area = whole.adjusted(theme.em(3.4), theme.em(1.1), -theme.em(1.4), -foot)
+        area = whole.adjusted(theme.em(GUTTER), theme.em(1.1), -theme.em(MARGIN), -foot)
         each = area.height() // max(len(self.lanes), 1)
         height = max(int(each - heading) - 1, 2) | 1  # odd, so that it has a middle pixel
         for index, lane in enumerate(self.lanes.values()):

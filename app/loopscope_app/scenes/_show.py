@@ -43,9 +43,8 @@ class Camera:
         if alpha >= 1 or before is latest or before.cast is not latest.cast:
             return latest
         moved = latest.poses - before.poses
-        moved[np.abs(moved[:, :2]).max(axis=1, initial=0) > latest.cast.bounds[2] / 4] = (
-            0  # wrapped
-        )
+        wrapped = np.abs(moved[:, :2]).max(axis=1, initial=0) > latest.cast.bounds[2] / 4
+        moved[wrapped] = 0
         back = (1 - alpha) * self._step / self._between
         return latest._replace(poses=latest.poses - moved * back)
 
@@ -64,7 +63,7 @@ class Show:
         """Every draw, previews included."""
         self._draw, self._sound = draw, sound
         self._camera = Camera(scene)
-        self._snapshot: list[Figure] | None = None
+        self._snapshot: list[Figure] = []
         self._runner: Runner | None = None
 
     def start(self, runner: Runner, source: FrameSource) -> None:
@@ -80,14 +79,18 @@ class Show:
         if self._runner:
             self._runner.stop()
             self._runner = None
-            self._lower_curtain()
+            self.scene.restore(self._snapshot)
+            self._camera = Camera(self.scene)
+            self._initial_sounds(False)
 
     def change(self, scene: Scene) -> None:
         """Go on with another scene, without disturbing the loop."""
-        self._lower_curtain()
-        self.scene, self._camera = scene, Camera(scene)
         if self._runner:
+            self._initial_sounds(False)
+            self.scene = scene
             self._raise_curtain()
+        else:
+            self.scene, self._camera = scene, Camera(scene)
 
     def preview(self) -> None:
         self.render(1.0)
@@ -104,12 +107,6 @@ class Show:
         self._initial_sounds(True)
         self._snapshot = self.scene.snapshot()
         self._camera = Camera(self.scene)
-
-    def _lower_curtain(self) -> None:
-        if self._snapshot is not None:
-            self.scene.restore(self._snapshot)
-            self._snapshot, self._camera = None, Camera(self.scene)
-            self._initial_sounds(False)
 
     def _initial_sounds(self, on: bool) -> None:
         for sound in self.scene.sounds:

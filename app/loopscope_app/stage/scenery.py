@@ -22,7 +22,7 @@ class Scenery:
     def __init__(self, cast: Cast, box: QRectF, pixel_ratio: float) -> None:
         self.made_for = cast, box, theme.now
         left, top, width, height = cast.bounds
-        self._scale = scale = min(box.width() / width, box.height() / abs(height))
+        scale = min(box.width() / width, box.height() / abs(height))
         self.area = QRectF(0, 0, width * scale, abs(height) * scale)
         self.area.moveCenter(box.center())
         self._to_screen = QTransform.fromTranslate(self.area.left(), self.area.top())
@@ -39,17 +39,8 @@ class Scenery:
                 stamp = _disc(outline.radius * scale * pixel_ratio, outline.colour)
                 fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
                 fragments.resize(len(members))
-                size = stamp.width()
-                fragments.ndarray()[:, 2:] = (
-                    0,
-                    0,
-                    size,
-                    size,
-                    1 / pixel_ratio,
-                    1 / pixel_ratio,
-                    0,
-                    1,
-                )
+                size, shrink = stamp.width(), 1 / pixel_ratio
+                fragments.ndarray()[:, 2:] = 0, 0, size, size, shrink, shrink, 0, 1
                 self._crowds.append((np.array(members), stamp, fragments))
                 continue
             pen = QPen(Qt.PenStyle.NoPen)

@@ -23,6 +23,13 @@ class Span(NamedTuple):
     def fraction(self, time: Value) -> Value:
         return (time - self.start) / (self.length or 1)
 
+    def clamp(self, time: float) -> float:
+        return min(max(time, self.start), self.stop)
+
+    def place(self, time: float) -> float:
+        """The fraction, held at 0 or 1 for a time outside."""
+        return self.fraction(self.clamp(time))
+
     def time(self, fraction: float) -> float:
         return self.start + fraction * self.length
 

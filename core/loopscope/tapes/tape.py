@@ -9,6 +9,7 @@ import numpy as np
 from loopscope.errors import FileError
 from loopscope.loop import Loop
 from loopscope.policies import State
+from loopscope.policies._stages import whole_rate
 from loopscope.tapes.columns import Floats, Ints, Mask, Results, latest_where
 from loopscope.tapes.display import Display, estimate_display
 from loopscope.tapes.lines import LONGEST_DELTA, Marker
@@ -20,6 +21,12 @@ INSTANT = 1e-6  # a shorter time is no time, and too small to divide by
 PAUSE = 2000.0
 SPEED_WINDOW = 500.0
 OPTIONAL_INPUTS = ("display", "render_cost", "lead", "cpu_time")
+
+
+def fixed_step(steps: Floats) -> float | None:
+    """The one length of some updates, if they have one that a loop can be set to."""
+    fixed = len(steps) and 0.1 <= steps.min() == steps.max() <= 1000
+    return 1000 / whole_rate(float(steps[0])) if fixed else None
 
 
 class Change(NamedTuple):
@@ -89,6 +96,16 @@ class Tape:
     def loop(self) -> Loop | None:
         """The loop that the tape ends with, if it names one."""
         return self.changes[-1].loop if self.changes else None
+
+    @cached_property
+    def nearest_loop(self) -> Loop:
+        """The tape's own loop or, for a game seen from outside, the one most like it."""
+        if self.loop or self.results is None or not self.results.updates.any():
+            return self.loop or Loop.of()
+        steps = self.results.step[:2000][self.results.updates[:2000] > 0]
+        if step := fixed_step(steps):
+            return Loop.of("accumulator", delta=step, interpolate=False)
+        return Loop.of("variable" if len(steps) else "accumulator")
 
     @cached_property
     def duration(self) -> float:

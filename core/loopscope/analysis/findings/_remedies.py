@@ -6,19 +6,18 @@ import numpy as np
 
 from loopscope.analysis.findings._evidence import Evidence
 from loopscope.loop import Loop
-from loopscope.policies._stages import whole_rate
 from loopscope.settings import Value
 from loopscope.tapes.columns import Ints
+from loopscope.tapes.tape import fixed_step
 
 Remedy = dict[str, Value | str]
 
 
 def another_loop(evidence: Evidence, frames: Ints) -> Remedy:
     """An interpolating accumulator with the game's own step, if that is fixed."""
-    steps = evidence.results.step[frames]
     loop = Loop.of("accumulator")
-    if 0.1 <= steps.min() == steps.max() <= 1000:
-        loop = loop.replace(delta=1000 / whole_rate(float(steps[0])))
+    if step := fixed_step(evidence.results.step[frames]):
+        loop = loop.replace(delta=step)
     longest = float(np.percentile(evidence.trace.raw_delta[frames], 95))
     cap = enough_updates(loop, min(longest, loop.settings.max_frame_delta), loop.settings.delta)
     return {"policy": loop.name, "delta": loop.settings.delta} | cap
