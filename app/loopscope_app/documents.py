@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QObject
+from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QObject
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from loopscope import LoopscopeError, Tape, diagnose, load, save
@@ -103,18 +103,26 @@ class Documents(QObject):
 
     def _may_leave(self) -> bool:
         """Ask before markers or a description that are in no file are dropped."""
-        if not self._session.source.unsaved:
-            return True
-        buttons = QMessageBox.StandardButton
-        answer = QMessageBox.question(
-            self._window,
-            "Loopscope",
-            "Your markers and notes on this run are not saved.",
-            buttons.Save | buttons.Discard | buttons.Cancel,
-        )
-        if answer == buttons.Discard or (answer == buttons.Save and self.ask_to_save()):
-            self._session.source.unsaved = False
-        return not self._session.source.unsaved
+        source, buttons = self._session.source, QMessageBox.StandardButton
+        while source.unsaved:
+            answer = QMessageBox.question(
+                self._window,
+                "Loopscope",
+                "Your markers and notes on this run are not saved. A .tape file keeps them.",
+                buttons.Save | buttons.Discard | buttons.Cancel,
+            )
+            if answer == buttons.Discard:
+                source.unsaved = False
+            elif answer == buttons.Save and self.ask_to_save():
+                self._await_saves()  # the write may yet fail
+            else:
+                return False
+        return True
+
+    def _await_saves(self) -> None:
+        flags = QEventLoop.ProcessEventsFlag
+        while any(job.busy for job in self._saving):
+            QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
     def _compare(self, tapes: dict[str, Tape]) -> None:
         for tape in tapes.values():

@@ -1,6 +1,7 @@
 """The timeline, the inspector, what-if and files, through the window."""
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -161,6 +162,18 @@ def test_markers_and_notes_are_text_and_are_not_dropped_unasked(user, tmp_path):
     kept = load(tmp_path / "kept.tape")
     assert (kept.name, kept.description) == ("<h1>Name</h1>", "<img src=x>")
     assert [(marker.frame, marker.text) for marker in kept.markers] == [(frame, "<b>here</b>")]
+
+
+@pytest.mark.parametrize("name", ["kept.csv", "blocked.tape"])
+def test_a_save_that_does_not_keep_the_markers_asks_again(user, tmp_path, name):
+    (tmp_path / f".blocked.tape.{os.getpid()}.part").symlink_to(tmp_path / "gone" / "draft")
+    source = user.open("144hz").session.source
+    user.will_answer("mine")
+    user.click("Marker…")
+    buttons = QMessageBox.StandardButton
+    user.will_answer(buttons.Save, tmp_path / name, buttons.Cancel)
+    assert user.open("tab-switch").session.source is source
+    assert source.unsaved
 
 
 def test_a_bad_file_is_refused_and_the_run_stays(user, tmp_path):
