@@ -18,6 +18,8 @@ from loopscope import (
     summarise,
 )
 from loopscope.devices import presets
+from loopscope.reports.page import report_page
+from loopscope.reports.text import report_text
 from loopscope.tapes.lines import frames_line, header_line
 from loopscope.tapes.reader import TapeReader
 from loopscope.tapes.recorder import Recorder
@@ -370,3 +372,10 @@ def test_a_gap_that_updates_filled_is_no_pause_and_not_somebody_elses_fault():
     assert "pause" not in [finding.id for finding in findings]
     assert findings
     assert not any("not the loop" in finding.message for finding in findings)
+
+
+def test_a_part_of_a_run_is_reported_in_the_frame_numbers_of_the_whole():
+    part = played(with_gap(200), "accumulator").slice(100, 500)
+    assert "Frame 300 took" in found(part, "hitch").message
+    assert "  hitch, frame 300" in report_text(part, diagnose(part))
+    assert "hitch · frame 300" in report_page(part, diagnose(part)).decode()

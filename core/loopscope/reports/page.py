@@ -49,9 +49,10 @@ def _page(trace: Trace, findings: Sequence[Finding]) -> Iterator[str]:
     yield f"<p>{words.verdict(trace, findings)}</p>"
     for finding in findings:
         proof = f" · replayed with the fix: {finding.proof.text}" if finding.proof else ""
+        frames = words.frames_of(finding, tape.first_frame)
         yield f"""<article class="{finding.severity}"><h3>{escape(finding.title)}</h3>
 <p>{escape(finding.message)}</p>
-<small>{finding.severity} · {finding.id} · {words.frames_of(finding)}{escape(proof)}</small>
+<small>{finding.severity} · {finding.id} · {frames}{escape(proof)}</small>
 </article>"""
     yield "<h2>Figures</h2><dl>"
     for name, value in summarise(trace).rows().items():

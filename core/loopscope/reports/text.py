@@ -22,7 +22,7 @@ def report_text(trace: Trace, findings: Sequence[Finding]) -> Iterator[str]:
         yield f"\n{verdict}"
     for finding in findings:
         yield f"\n{finding.severity.upper()}  {finding.title}"
-        yield f"  {finding.id}, {words.frames_of(finding)}"
+        yield f"  {finding.id}, {words.frames_of(finding, tape.first_frame)}"
         yield _indented(finding.message)
         if finding.fix and finding.proof:
             yield f"  Replayed with the fix: {finding.proof.text}"

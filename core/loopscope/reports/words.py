@@ -36,7 +36,7 @@ def verdict(trace: Trace, findings: Sequence[Finding]) -> str:
     return "" if findings else "No faults found."
 
 
-def frames_of(finding: Finding, offset: int = 0) -> str:
+def frames_of(finding: Finding, offset: int) -> str:
     first, last = finding.first_frame + offset, finding.last_frame + offset
     return f"frame {first:,}" if first == last else f"frames {first:,}–{last:,}"
 

@@ -60,6 +60,10 @@ class Evidence:
     def typical(self, column: Floats | Ints, frames: Ints) -> float:
         return float(np.median(column[frames]))
 
+    def number(self, frame: int) -> str:
+        """A frame as the whole run counts it, where the trace is a part of one."""
+        return f"{self.trace.tape.first_frame + frame:,}"
+
     def label(self, frame: int, *names: str) -> str:
         """The engine's name for the first of these settings that the loop has."""
         declared = loop.declared if (loop := self.trace.loop_at(frame)) else {}

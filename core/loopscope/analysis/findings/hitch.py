@@ -43,8 +43,10 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
             "warning" if length >= 100 and not start_up else "info",
             frames,
             f"A hitch of {duration(length)}",
-            f"Frame {worst} took {duration(length)}, {length / usual:.0f}× the usual.{repeats}"
-            + f" The loop dropped {duration(lost)} of game time." * (lost >= 1),
+            f"Frame {evidence.number(worst)} took {duration(length)}, "
+            f"{length / usual:.0f}× the usual.{repeats}"
+            + f" The loop dropped {duration(lost)} of game time."
+            * (lost >= 1),
             impact=min(length / 2000, 0.4),
             otherwise=advice,
             measured=True,

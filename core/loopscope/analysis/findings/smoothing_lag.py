@@ -85,7 +85,7 @@ def _echo(evidence: Evidence) -> Iterator[Symptom]:
         frames,
         "Smoothing echoes a hitch",
         f"frameDelta is too long on frames +{start + 1} to +{stop} after the "
-        f"{results.accepted[hitch]:.0f} ms hitch at frame {hitch}, which gives "
+        f"{results.accepted[hitch]:.0f} ms hitch at frame {evidence.number(hitch)}, which gives "
         f"{plural(repaid / step, 'extra update')}: an echo of the hitch, and no new fault."
         + f" {hitches} hitches echo like this."
         * (hitches > 1),

@@ -42,7 +42,7 @@ def detect(evidence: Evidence) -> Iterator[Symptom]:
         frames,
         f"Uneven delivery: {len(frames):,} long frames",
         f"{len(frames):,} frames ({share:.1%}) took far longer than the usual {usual:.1f} ms; the "
-        f"worst is frame {frames[deltas.argmax()]}, at {duration(deltas.max())}.",
+        f"worst is frame {evidence.number(frames[deltas.argmax()])}, at {duration(deltas.max())}.",
         impact=min(3 * float((deltas - usual).sum()) / trace.tape.duration + 0.1, 0.9),
         otherwise=advice,
         measured=True,
