@@ -7,8 +7,8 @@ import web
 from loopscope import load
 from loopscope.formats.tape.reader import TapeReader
 from loopscope.games.launch import start_game
-from loopscope.games.protocol import Abilities, Ended, Halted, Pause, TapeText
-from loopscope.games.running import GameOptions
+from loopscope.hosts.protocol import Abilities, Ended, Halted, Pause, TapeText
+from loopscope.hosts.running import GameOptions
 
 PAGES = Path(__file__).parent / "core" / "pages"
 PATIENCE = 90  # seconds, on a very busy machine

@@ -13,8 +13,8 @@ import pytest
 from loopscope import load
 from loopscope.formats.tape.reader import TapeReader
 from loopscope.games import launch
-from loopscope.games.protocol import Abilities, Ended, Output, TapeText
-from loopscope.games.running import GameOptions
+from loopscope.hosts.protocol import Abilities, Ended, Output, TapeText
+from loopscope.hosts.running import GameOptions
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ON_A_SCREEN = ["xvfb-run", "--server-num=70", "--auto-servernum"]

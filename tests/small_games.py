@@ -5,7 +5,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from loopscope.games.check.checking import check
+from loopscope.check.checking import check
 
 TEMPLATE = """\
 import random

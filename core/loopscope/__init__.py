@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from loopscope.analysis.findings import Finding, diagnose
     from loopscope.analysis.metrics import Summary, summarise
     from loopscope.analysis.tuner import tune
+    from loopscope.check.checking import check
+    from loopscope.check.result import CheckResult
     from loopscope.devices import Device
     from loopscope.estimates.identification import identify
     from loopscope.formats.loading import load, load_text
     from loopscope.formats.saving import save
     from loopscope.formats.tape.recorder import record
-    from loopscope.games.check.checking import check
-    from loopscope.games.check.result import CheckResult
     from loopscope.replay.playing import examine, play, reproduce, simulate
     from loopscope.replay.trace import Trace
     from loopscope.tapes.tape import Tape
@@ -66,8 +66,8 @@ _LAZY = {
     "estimates.identification": ("identify",),
     "formats.loading": ("load", "load_text"),
     "formats.saving": ("save",),
-    "games.check.checking": ("check",),
-    "games.check.result": ("CheckResult",),
+    "check.checking": ("check",),
+    "check.result": ("CheckResult",),
     "replay.playing": ("examine", "play", "reproduce", "simulate"),
     "formats.tape.recorder": ("record",),
     "tapes.tape": ("Tape",),

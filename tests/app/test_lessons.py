@@ -7,8 +7,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from loopscope import FileError, LoopscopeError, Tape, diagnose, examine
-from loopscope.games.check.result import CheckFinding
-from loopscope.games.check.runs import Kind
+from loopscope.check.result import CheckFinding
+from loopscope.check.runs import Kind
 from loopscope_app.lessons import course, screen
 from loopscope_app.ui import theme
 from user import cli, until

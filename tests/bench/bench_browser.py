@@ -10,12 +10,12 @@ from pathlib import Path
 from harness import Row
 
 import web
-from loopscope.games.browser.browser import Browser
-from loopscope.games.browser.page import Listener, Page
-from loopscope.games.browser.site import Site
 from loopscope.games.launch import start_game
-from loopscope.games.protocol import Ended, Output
-from loopscope.games.running import GameOptions
+from loopscope.hosts.browser.browser import Browser
+from loopscope.hosts.browser.page import Listener, Page
+from loopscope.hosts.browser.site import Site
+from loopscope.hosts.protocol import Ended, Output
+from loopscope.hosts.running import GameOptions
 
 LIMIT = 0.02
 GAME = Path(__file__).parents[1] / "core" / "pages" / "heavy.js"

@@ -8,8 +8,8 @@ import sys
 from check_corpus import GAMES, HELD_OUT, command
 from harness import Row
 
+from loopscope.check.checking import check
 from loopscope.errors import LoopscopeError
-from loopscope.games.check.checking import check
 
 
 def tried(game):

@@ -9,14 +9,14 @@ from harness import Row, faster, seconds, show
 
 import web
 from loopscope import check
+from loopscope.check.runs import Request
 from loopscope.devices import Device
 from loopscope.devices.schedule import schedule_device
-from loopscope.games.browser.browser import Browser
-from loopscope.games.browser.check.game import FLAGS, BrowserGame
-from loopscope.games.browser.page import Listener, Page
-from loopscope.games.browser.site import Site
-from loopscope.games.check.runs import Request
-from loopscope.games.target import FileTarget
+from loopscope.hosts.browser.browser import Browser
+from loopscope.hosts.browser.check.game import FLAGS, BrowserGame
+from loopscope.hosts.browser.page import Listener, Page
+from loopscope.hosts.browser.site import Site
+from loopscope.hosts.target import FileTarget
 from page_corpus import OWN
 
 TIMEWEB = "timeweb@0.3.2"

@@ -14,7 +14,7 @@ from harness import Row, within
 import peers
 from loopscope import load
 from loopscope.games.launch import start_game, wait_for
-from loopscope.games.running import GameOptions
+from loopscope.hosts.running import GameOptions
 
 PER_FRAME_LIMIT = 0.01 / 60
 MOST_OVERHEAD, SHARE_OF_PY_SPY, NAMED = 0.02, 0.2, 0.95

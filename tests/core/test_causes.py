@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from loopscope import load
-from loopscope.games import python_game
+from loopscope.hosts.python import recording as python_game
 from recording import (
     PYGAME,
     game,

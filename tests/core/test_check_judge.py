@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from loopscope.games.check.checking import check
-from loopscope.games.check.runs import Advice, Run, Series
+from loopscope.check.checking import check
+from loopscope.check.runs import Advice, Run, Series
 
 
 class Formula:

@@ -11,9 +11,9 @@ import pytest
 
 import peers
 from loopscope import LoopscopeError, SettingError, Tape
+from loopscope.check.checking import check
+from loopscope.check.python import game as python_game
 from loopscope.devices import Device
-from loopscope.games.check.checking import check
-from loopscope.games.check.python import game as python_game
 from loopscope.reports.check_data import check_data
 from loopscope.tapes.events import TapeEvent
 from small_games import checked, write

@@ -5,12 +5,12 @@ import pytest
 
 import web
 from loopscope import LoopscopeError, check
+from loopscope.check.runs import Input, Request
 from loopscope.devices import Device
 from loopscope.devices.schedule import schedule_device
-from loopscope.games.browser.check import tab
-from loopscope.games.browser.check.game import BrowserGame
-from loopscope.games.check.runs import Input, Request
-from loopscope.games.target import parse_target
+from loopscope.hosts.browser.check import tab
+from loopscope.hosts.browser.check.game import BrowserGame
+from loopscope.hosts.target import parse_target
 from page_corpus import OWN, PAGES
 
 QUICK = {"hz": [144], "seconds": 3}

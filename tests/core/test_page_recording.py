@@ -8,7 +8,7 @@ from loopscope import diagnose, examine, identify, reproduce
 from loopscope.analysis.advice import code_for
 from loopscope.analysis.metrics import summarise
 from loopscope.devices import Device
-from loopscope.games.protocol import Output
+from loopscope.hosts.protocol import Output
 from recorded_page import PAGES, RecordedPage, build
 
 ENGINES = {

@@ -15,11 +15,11 @@ import pytest
 
 import web
 from loopscope import LoopscopeError, load
-from loopscope.games.browser.recording.game import FATAL_SECONDS
-from loopscope.games.browser.recording.messages import read_message
-from loopscope.games.browser.site import ORIGIN, Site
 from loopscope.games.launch import start_game
-from loopscope.games.protocol import Crashed, Output, Unwritten
+from loopscope.hosts.browser.recording.game import FATAL_SECONDS
+from loopscope.hosts.browser.recording.messages import read_message
+from loopscope.hosts.browser.site import ORIGIN, Site
+from loopscope.hosts.protocol import Crashed, Output, Unwritten
 from recorded_page import PATIENCE, RecordedPage, build
 
 LOOP = """<canvas id="c"></canvas><script>

@@ -7,7 +7,7 @@ import web
 from loopscope import Device, SettingError, examine, reproduce
 from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.analysis.metrics import summarise
-from loopscope.games.protocol import (
+from loopscope.hosts.protocol import (
     Halted,
     Hitch,
     Release,

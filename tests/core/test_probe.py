@@ -12,7 +12,7 @@ import pytest
 
 import peers
 from loopscope import LoopscopeError, diagnose, load, play, reproduce
-from loopscope.games import python_game
+from loopscope.hosts.python import recording as python_game
 from recording import (
     EXAMPLES,
     FOREVER,

@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from loopscope import LoopscopeError
-from loopscope.games.processes import ProcessTree
-from loopscope.games.target import (
+from loopscope.hosts.processes import ProcessTree
+from loopscope.hosts.target import (
     CommandTarget,
     FileTarget,
     UrlTarget,
@@ -52,7 +52,7 @@ def test_a_tree_outlives_its_launcher_but_not_us(tmp_path):
     launcher = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {STUBBORN!r}])"
     owner = f"""
 import pathlib, sys, time
-from loopscope.games.processes import ProcessTree
+from loopscope.hosts.processes import ProcessTree
 tree = ProcessTree([sys.executable, "-c", {launcher!r}], scratch=pathlib.Path({str(tmp_path)!r}))
 tree.process.wait()
 assert tree.alive

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from loopscope import load, probe
-from loopscope.games import python_game
-from loopscope.games.processes import is_running
-from loopscope.games.protocol import Ended, Halted, Pause
+from loopscope.hosts.processes import is_running
+from loopscope.hosts.protocol import Ended, Halted, Pause
+from loopscope.hosts.python import recording as python_game
 from recording import (
     FOREVER,
     PROBE,

@@ -9,10 +9,10 @@ import pytest
 import web
 from loopscope import examine, load, reproduce
 from loopscope.analysis.metrics import summarise
-from loopscope.games.browser import snippet
-from loopscope.games.browser.browser import Browser
-from loopscope.games.browser.page import Listener, Page
-from loopscope.games.browser.site import Site
+from loopscope.hosts.browser import snippet
+from loopscope.hosts.browser.browser import Browser
+from loopscope.hosts.browser.page import Listener, Page
+from loopscope.hosts.browser.site import Site
 from recorded_page import PATIENCE, build
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import web
-from loopscope.games.browser.source_map import SourceMap
+from loopscope.hosts.browser.source_map import SourceMap
 from recorded_page import build
 
 MADE_UP = ("exports", "define_OPTIONS_default")  # by esbuild

@@ -14,8 +14,8 @@ import pytest
 import peers
 from loopscope import Device, SettingError, load, reproduce
 from loopscope.analysis.breakpoints import Breakpoints
-from loopscope.games import protocol
-from loopscope.games.protocol import (
+from loopscope.hosts import protocol
+from loopscope.hosts.protocol import (
     Crashed,
     Ended,
     Halted,
@@ -322,8 +322,8 @@ def test_a_game_that_escaped_its_dead_controller_is_not_left_paused(out):
     controller = f"""
 import pathlib, time
 from loopscope.games.launch import start_game, wait_for
-from loopscope.games.protocol import *
-from loopscope.games.running import GameOptions
+from loopscope.hosts.protocol import *
+from loopscope.hosts.running import GameOptions
 game = start_game({command}, pathlib.Path("game.tape"), GameOptions(live=True, seconds=60))
 game.send(Pause())
 wait_for(game, lambda report: isinstance(report, Halted) and open("halted", "w"))

@@ -45,8 +45,8 @@ def check(
     GAME is `-- COMMAND...`, a URL, an .html file or a folder. Each run is compared with one at
     60 Hz. With no --hz or --device, it takes 30, 144 and 240 Hz and a slow laptop.
     """
+    from loopscope.check import checking
     from loopscope.files import blame, refuse_existing, write_atomically
-    from loopscope.games.check import checking
     from loopscope.reports.check_data import check_data
     from loopscope.reports.check_page import check_page
     from loopscope.reports.check_text import check_text

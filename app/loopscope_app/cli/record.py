@@ -14,8 +14,8 @@ from loopscope_app.cli.options import LoopOptions
 
 if TYPE_CHECKING:
     from loopscope.devices import Device
-    from loopscope.games.protocol import Ended
-    from loopscope.games.running import GameOptions
+    from loopscope.hosts.protocol import Ended
+    from loopscope.hosts.running import GameOptions
 
 
 @command()
@@ -47,7 +47,7 @@ def record(
     index.html.
     """
     from loopscope.devices import Device
-    from loopscope.games.running import GameOptions
+    from loopscope.hosts.running import GameOptions
 
     machine = None if device is None else Device.named(device)
     chosen = GameOptions(seconds, force, keys, machine, headless)
@@ -71,7 +71,7 @@ def record(
 
 def _record_game(game: Sequence[str], out: Path, chosen: "GameOptions", live: bool) -> "Ended":
     from loopscope.games.launch import start_game, wait_for
-    from loopscope.games.protocol import Abilities, Report
+    from loopscope.hosts.protocol import Abilities, Report
     from loopscope_app.sources.relay import start_watched
 
     warned: set[str] = set()
@@ -88,7 +88,7 @@ def _record_game(game: Sequence[str], out: Path, chosen: "GameOptions", live: bo
 def _record_built_in(
     out: Path, loop: Loop, device: "Device", chosen: "GameOptions", live: bool
 ) -> "Ended":
-    from loopscope.games.destination import Destination
+    from loopscope.hosts.destination import Destination
     from loopscope_app.loop_process.headless import record_built_in
 
     destination = Destination(out, overwrite=chosen.overwrite)

@@ -8,6 +8,6 @@ from click import command
 @command()
 def snippet() -> None:
     """Print the recorder to paste into a browser's console."""
-    from loopscope.games import browser
+    from loopscope.hosts import browser
 
     sys.stdout.buffer.write(browser.snippet().encode())

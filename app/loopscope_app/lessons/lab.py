@@ -12,7 +12,7 @@ from platformdirs import user_documents_path
 
 import loopscope_resources
 from loopscope.files import blame, data_folder, write_atomically
-from loopscope.games.target import CommandTarget
+from loopscope.hosts.target import CommandTarget
 from loopscope.progress import Progress
 
 ORIGINAL = loopscope_resources.ROOT / "lessons" / "lab" / "starfall.py"

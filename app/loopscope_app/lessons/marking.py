@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from loopscope import Device, LoopscopeError
+from loopscope.check.checking import check
+from loopscope.check.result import CheckFinding, CheckResult
+from loopscope.check.runs import Request, Run
 from loopscope.devices.schedule import schedule_device
 from loopscope.files import blame, data_folder, write_atomically
-from loopscope.games.check.checking import check
-from loopscope.games.check.python.game import PythonGame
-from loopscope.games.check.result import CheckFinding, CheckResult
-from loopscope.games.check.runs import Request, Run
+from loopscope.hosts.python.virtual import PythonGame
 from loopscope.progress import Progress
 from loopscope_app.lessons.lab import ORIGINAL, command_for
 

@@ -13,7 +13,7 @@ from loopscope_app.model.my_game import MyGame
 from loopscope_app.timers import timer
 
 if TYPE_CHECKING:
-    from loopscope.games.check.result import CheckFinding, CheckResult
+    from loopscope.check.result import CheckFinding, CheckResult
 
 TICK_MILLISECONDS = 33
 
@@ -58,7 +58,7 @@ class Checking(QObject):
 
     def start(self, game: MyGame) -> None:
         def work(progress: Progress) -> "CheckResult":
-            from loopscope.games.check.checking import check
+            from loopscope.check.checking import check
 
             return check(
                 game.target(),

@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 
 from loopscope import Device, LoopscopeError
-from loopscope.games.target import (
+from loopscope.hosts.target import (
     PAGE_SUFFIXES,
     CommandTarget,
     FileTarget,

@@ -13,8 +13,8 @@ from msgspec import structs
 from loopscope import LoopscopeError, Tape
 from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.formats.tape.reader import TapeReader
-from loopscope.games import protocol
-from loopscope.games.running import RunningGame
+from loopscope.hosts import protocol
+from loopscope.hosts.running import RunningGame
 from loopscope_app.annotations import Annotations
 from loopscope_app.jobs import Job
 from loopscope_app.loop_process.messages import Action

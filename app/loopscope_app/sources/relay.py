@@ -20,8 +20,8 @@ import msgspec
 
 from loopscope import Device, LoopscopeError
 from loopscope.games.launch import start_game
-from loopscope.games.protocol import Command, Ended, Release, Report, decode_report
-from loopscope.games.running import GameOptions, RunningGame
+from loopscope.hosts.protocol import Command, Ended, Release, Report, decode_report
+from loopscope.hosts.running import GameOptions, RunningGame
 
 HAND_OVER_SECONDS = 10.0  # for a window that is still starting to take the last reports
 

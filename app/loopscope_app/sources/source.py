@@ -13,7 +13,7 @@ from loopscope import Tape, Trace
 from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.charts.scale import Span, clock
 from loopscope.estimates.identification import Identity
-from loopscope.games.protocol import Abilities
+from loopscope.hosts.protocol import Abilities
 from loopscope.progress import Progress
 from loopscope.reports.words import provenance
 from loopscope.tapes.columns import Results

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from loopscope import Loop
-from loopscope.games import protocol
-from loopscope.games.protocol import Abilities, Command, Control
+from loopscope.hosts import protocol
+from loopscope.hosts.protocol import Abilities, Command, Control
 from loopscope_app.sources.setup import GameSettings, Setup
 from loopscope_app.sources.source import Ability
 

@@ -41,7 +41,7 @@ def show_shortcuts(parent: QWidget, by_key: Mapping[str, QAction]) -> None:
 
 
 def show_recorder(parent: QWidget) -> None:
-    from loopscope.games.browser import snippet
+    from loopscope.hosts.browser import snippet
 
     script = snippet()
     advice = "Paste this into the console of a page. The comment at its top says how to use it."

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from loopscope import LoopscopeError
-from loopscope.games.target import project_python
+from loopscope.hosts.target import project_python
 from loopscope_app.model.my_game import MyGame
 from loopscope_app.ui import theme
 from loopscope_app.ui.widgets.parts import button, column, describe, label, row

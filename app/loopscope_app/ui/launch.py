@@ -58,7 +58,7 @@ class Launch:
 
     def relayed(self) -> None:
         """Show the game that `record --live` is running at the other end of stdin and stdout."""
-        from loopscope.games.target import parse_target
+        from loopscope.hosts.target import parse_target
         from loopscope_app.model.my_game import MyGame
         from loopscope_app.sources.relay import RelayedGame
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from loopscope import Device, LoopscopeError
 from loopscope.errors import printable
-from loopscope.games.running import GameOptions, RunningGame
-from loopscope.games.target import FileTarget
+from loopscope.hosts.running import GameOptions, RunningGame
+from loopscope.hosts.target import FileTarget
 from loopscope_app.model.checking import Checking
 from loopscope_app.model.layout import Layout
 from loopscope_app.model.my_game import MyGame

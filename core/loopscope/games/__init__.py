@@ -1,1 +1,1 @@
-"""The user's own game: starting it, and hearing from it."""
+"""The public way to run and steer a game from Python."""

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from loopscope.games.destination import Destination
-from loopscope.games.protocol import Ended, Report
-from loopscope.games.python_game import PythonGame
-from loopscope.games.running import GameOptions, RunningGame
-from loopscope.games.target import CommandTarget, GameWords, Target, parse_target
+from loopscope.hosts.destination import Destination
+from loopscope.hosts.protocol import Ended, Report
+from loopscope.hosts.python.recording import PythonGame
+from loopscope.hosts.running import GameOptions, RunningGame
+from loopscope.hosts.target import CommandTarget, GameWords, Target, parse_target
 
 POLL_SECONDS = 0.05
 FROM_THE_TERMINAL = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGWINCH")
@@ -27,7 +27,7 @@ def start_game(
     destination = Destination(out, overwrite=options.overwrite)
     if isinstance(target, CommandTarget):
         return PythonGame(target, destination, options)
-    from loopscope.games.browser import start_page
+    from loopscope.hosts.browser import start_page
 
     return start_page(target, destination, options)
 

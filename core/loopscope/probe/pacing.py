@@ -1,4 +1,4 @@
-"""Walks through a device's schedule, which `loopscope.games.protocol.Pacing` describes."""
+"""Walks through a device's schedule, which `loopscope.hosts.protocol.Pacing` describes."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from loopscope.games.check.result import CheckResult
+from loopscope.check.result import CheckResult
 
 _FINDING_KEYS = ("id", "severity", "devices", "variable", "file", "line", "message", "code")
 _MORE_KEYS = ("source", "explanation", "consequences", "lesson")

@@ -7,7 +7,7 @@ from html import escape
 import numpy as np
 
 from loopscope.charts import colours
-from loopscope.games.check.result import CheckFinding, CheckResult, Curve, DeviceRun
+from loopscope.check.result import CheckFinding, CheckResult, Curve, DeviceRun
 from loopscope.reports.check_text import consequences_text, speed_text
 
 WIDTH, HEIGHT = 860, 170

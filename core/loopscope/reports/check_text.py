@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
+from loopscope.check.result import CheckFinding, CheckResult, DeviceRun
 from loopscope.errors import printable
-from loopscope.games.check.result import CheckFinding, CheckResult, DeviceRun
 
 WIDTH = 100
 MOST_CONSEQUENCES = 4

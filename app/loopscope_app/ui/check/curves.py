@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from loopscope.charts.scale import Span, round_up, time_ticks
-from loopscope.games.check.result import CheckResult, Curve
+from loopscope.check.result import CheckResult, Curve
 from loopscope.tapes.columns import Floats
 from loopscope_app.model.checking import Checking
 from loopscope_app.ui import theme

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from loopscope.games.check.result import CheckResult, DeviceRun
+from loopscope.check.result import CheckResult, DeviceRun
 from loopscope_app.ui import theme
 from loopscope_app.ui.widgets.parts import boxed, card, column, label, refill, row
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QWidget
 
-from loopscope.games.check.result import CheckFinding, CheckResult
+from loopscope.check.result import CheckFinding, CheckResult
 from loopscope_app.lessons import course
 from loopscope_app.model.checking import Checking
 from loopscope_app.ui.widgets.parts import Choice, Part, button, card, column, label, refill, row

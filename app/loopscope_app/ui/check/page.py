@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from loopscope.games.check.result import CheckResult
+from loopscope.check.result import CheckResult
 from loopscope_app.model.checking import Checking
 from loopscope_app.notices import Notices
 from loopscope_app.ui import theme

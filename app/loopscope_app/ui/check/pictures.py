@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from loopscope.games.check.result import DeviceRun
+from loopscope.check.result import DeviceRun
 from loopscope_app.model.checking import Checking
 from loopscope_app.ui import theme
 from loopscope_app.ui.check.devices import colour_of

@@ -11,7 +11,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QWidget
 
 from loopscope import LoopscopeError
-from loopscope.games.processes import ProcessTree
+from loopscope.hosts.processes import ProcessTree
 from loopscope_app.lessons import lab
 from loopscope_app.lessons.lab import Lab
 from loopscope_app.notices import Notices

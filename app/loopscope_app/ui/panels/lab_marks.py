@@ -9,7 +9,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QWidget
 
 from loopscope import FileError, LoopscopeError
-from loopscope.games.check.result import CheckFinding, DeviceRun
+from loopscope.check.result import CheckFinding, DeviceRun
 from loopscope_app.jobs import Job
 from loopscope_app.lessons import course, lab
 from loopscope_app.lessons.lab import Lab

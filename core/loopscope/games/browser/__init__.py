@@ -1,6 +1,0 @@
-"""Browser games, in the installed Chrome, Edge or Chromium, which is driven through a pipe."""
-
-from loopscope.games.browser.recording.game import start_page
-from loopscope.games.browser.scripts import snippet
-
-__all__ = ["snippet", "start_page"]

@@ -1,0 +1,1 @@
+"""Start a game, for real or in a copy on a virtual clock, and talk to it."""
