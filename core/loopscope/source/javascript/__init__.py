@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript, in files of their own or inline in HTML, read with tree-sitter."""
