@@ -7,7 +7,6 @@ from pathlib import Path
 from click import Choice, argument, command, option
 
 import loopscope
-from loopscope import Loop, SettingError
 from loopscope.files import refuse_existing, write_atomically
 from loopscope_app.cli import options
 from loopscope_app.cli.options import PATH, LoopOptions, Reader
@@ -95,43 +94,6 @@ def report(
 
 
 @command()
-@argument("files", nargs=-1, metavar="[FILE]...")
-@options.loop
-@option("--device", multiple=True, metavar="NAME", help="A device to suit; repeat for more.")
-@option("--vary", multiple=True, metavar="NAME", help="Let a gameplay setting change, as delta.")
-@options.as_json
-@options.reader
-def tune(
-    files: Sequence[str],
-    loop: LoopOptions,
-    device: Sequence[str],
-    vary: Sequence[str],
-    as_json: bool,
-    reader: Reader,
-) -> None:
-    """Find the settings with the best worst case.
-
-    They must suit every FILE and device or, if none is given, every preset.
-    """
-    from loopscope.reports import data, text
-
-    tapes = [reader.read(file) for file in files]
-    base = _loop_to_tune(tapes, loop)
-    with options.progress_bar("Tuning") as progress:
-        tuning = loopscope.tune(
-            base,
-            [*tapes, *map(loopscope.Device.named, device)],
-            update_cost=loop.update_cost,
-            vary=vary,
-            progress=progress,
-        )
-    if as_json:
-        sys.stdout.buffer.write(data.tuning_json(tuning))
-    else:
-        print(*text.tuning_text(tuning), sep="\n")
-
-
-@command()
 @options.out
 @options.loop
 @option("--device", metavar="NAME", help="A device; without one, a perfect display.")
@@ -173,15 +135,6 @@ def _examined(tape: "loopscope.Tape", loop: LoopOptions, reacting: bool) -> "loo
     if costed:
         options.say(f"--update-cost and --reacting need a loop to act on. {options.no_loop(tape)}")
     return loopscope.examine(tape)
-
-
-def _loop_to_tune(tapes: Sequence["loopscope.Tape"], loop: LoopOptions) -> Loop:
-    if not tapes:
-        return loop.applied() or Loop.of()
-    tape = next((tape for tape in tapes if loopscope.identify(tape).loop), tapes[0])
-    if chosen := loop.on(tape) or loopscope.identify(tape).loop:
-        return chosen
-    raise SettingError(f"there is no loop to tune. {options.no_loop(tape)}")
 
 
 def _write(tape: "loopscope.Tape", out: Path, force: bool) -> None:
