@@ -20,6 +20,39 @@ UNSET: Final = -1
 _TRUTH = {"true": True, "on": True, "yes": True, "1": True}
 _TRUTH |= {"false": False, "off": False, "no": False, "0": False}
 _UNSET_WORDS = ("none", "null", "auto", "off", "")
+_TITLES = {
+    "delta": "step",
+    "interval": "step",
+    "max_frame_delta": "clamp",
+    "max_frame_time": "time budget",
+    "max_updates": "update cap",
+    "fixed_frame_cap": "update cap",
+    "max_fps": "frame cap",
+    "limit": "frame cap",
+    "time_scale": "time scale",
+    "interpolate": "interpolate",
+    "keep_backlog": "keep backlog",
+    "frame_delta_smoothing": "smoothing",
+    "delta_smoothing": "smoothing",
+    "smooth_step": "smoothing",
+    "smooth_off_grid": "smoothing",
+    "frame_delta_snapping": "snapping",
+    "frame_delta_history_size": "history",
+    "delta_history": "history",
+    "delta_sample_size": "history",
+    "min_frame_delta": "shortest frame",
+    "min": "lowest rate",
+    "min_fps": "lowest rate",
+    "target": "expected rate",
+    "panic_max": "cool-down",
+    "fixed_step": "fixed step",
+    "is_fixed": "fixed step",
+    "carry_remainder": "carry remainder",
+    "physics_jitter_fix": "jitter fix",
+    "update_rate": "update timer",
+    "draw_rate": "draw timer",
+}
+"""One label for each idea that several engines have under names of their own."""
 _QUANTITY = re.compile(r"([-+.\de]+)(?:/([.\d]+))?(ms|s|hz|fps|%|×)?")
 
 
@@ -53,6 +86,16 @@ class Setting:
     name: str = ""
     kind: type = float
     default: Value = None
+
+    @property
+    def title(self) -> str:
+        """What people read: the same for one idea in every engine."""
+        return _TITLES.get(self.name, self.label)
+
+    @property
+    def named(self) -> str:
+        """The title with the engine's own name beside it, as in "update cap (maxUpdates)"."""
+        return self.title if self.title == self.label else f"{self.title} ({self.label})"
 
     def parse(self, value: object, spelling: str = "") -> Value:
         """Validate `value`, given under the name `spelling`."""
