@@ -20,7 +20,11 @@ ENGINE = "<engine>"
 LOOK = "<look>"
 """Written: a colour, an opacity, or the choice of a picture from a list or a sprite sheet."""
 TEXT = "<text>"
-"""Written: a number that is formatted or printed."""
+"""Written: a number that is turned into text for the player."""
+LOG = "<log>"
+"""Written: anything printed, logged or put in the window's title."""
+CONDITION = "<condition>"
+"""Written: anything that an `if` or a loop tests."""
 
 Form = Literal["add", "scale", "update", "set", "call", "count", "odds"]
 """How a statement writes its target.
