@@ -115,6 +115,10 @@ class Device(Struct, frozen=True, omit_defaults=True):
             fields[name] = value if setting else str(value or "")
         return type(self)(**fields)
 
+    def without_vsync(self) -> Self:
+        """As a game that does not wait for the display finds it: it reaches `hz` fps at most."""
+        return self.replace(vsync="variable") if self.vsync == "on" else self
+
     @staticmethod
     def named(name: str) -> "Device":
         """A preset, one of the user's own, or the device in a file."""

@@ -2,8 +2,6 @@
 
 import errno
 import os
-import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +9,7 @@ import msgspec
 
 from loopscope.files import blame
 from loopscope.hosts.protocol import Report
+from loopscope.hosts.scratch import Scratch
 from loopscope.probe import link
 
 
@@ -50,8 +49,9 @@ class Tail:
 
 class Channel:
     def __init__(self) -> None:
-        with blame(Path(tempfile.gettempdir())):
-            self.folder = Path(tempfile.mkdtemp(prefix="loopscope-"))
+        self._scratch = Scratch()
+        self.folder = self._scratch.folder
+        with blame(self.folder):
             for name in (link.INTACT, link.COMMANDS):
                 (self.folder / name).touch()
         self._reports = Tail(self.folder / link.REPORTS)
@@ -75,4 +75,4 @@ class Channel:
         return ""
 
     def close(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._scratch.close()

@@ -23,7 +23,9 @@ SCHEDULE_HITCHES = 5  # a device's rare hitches must be in it too
 SCHEDULE_SLOTS = 100_000  # the game reads a schedule between two frames
 SLOWEST = 0.01
 
-Control = Literal["settings", "policy", "device", "hitch", "pause", "slow_motion", "breakpoints"]
+Control = Literal[
+    "settings", "policy", "borrow", "device", "hitch", "pause", "slow_motion", "breakpoints"
+]
 
 
 class _Message(Struct, tag_field="type"):
@@ -35,6 +37,12 @@ class SetLoop(_Message, tag="loop"):
 
     settings: dict[str, Value] = {}
     policy: str | None = None
+
+
+class Borrow(_Message, tag="borrow"):
+    """Drive a game that steps once a frame with our runner, or give it its own loop back."""
+
+    on: bool
 
 
 class Pacing(Struct, frozen=True):
@@ -126,7 +134,16 @@ class Release(_Message, tag="release"):
 
 
 Command = (
-    SetLoop | SetDevice | Hitch | Pause | Resume | Step | SlowMotion | SetBreakpoints | Release
+    SetLoop
+    | Borrow
+    | SetDevice
+    | Hitch
+    | Pause
+    | Resume
+    | Step
+    | SlowMotion
+    | SetBreakpoints
+    | Release
 )
 
 
@@ -154,6 +171,12 @@ class Abilities(_Message, tag="abilities"):
     """Why a control, or a feature such as `causes` or `keys`, is missing: a sentence for each."""
     folder: str = ""
     """Where the game's files are. The paths on its tape are relative to this."""
+    borrowed: bool = False
+    """Our runner is driving the game's step."""
+    loop_site: str = ""
+    """Where the game's own accumulator, or its one step in each frame, is: `game.py:41`."""
+    follows_display: bool = True
+    """It waits for the display. If not, a device only limits the rate that it reaches."""
 
     @property
     def settings(self) -> dict[str, Setting]:
@@ -259,6 +282,8 @@ def describe(command: Command, abilities: Abilities) -> str:
                 return f"policy = {policy}"
             changed = {n: value for n, value in values.items() if value != abilities.values.get(n)}
             return describe_change(settings, changed or values)
+        case Borrow(on):
+            return "Loopscope's runner" if on else "its own loop"
         case SetDevice(pacing):
             return f"device = {pacing.name}" if pacing else "its own machine"
         case SlowMotion(speed):

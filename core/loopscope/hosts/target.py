@@ -6,8 +6,9 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +18,12 @@ PAGE_SUFFIXES = (".html", ".htm")
 ENVIRONMENT_FOLDERS = (".venv", "venv", "env")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _LOCAL_SERVER = re.compile(r"(localhost|127\.0\.0\.1)(:\d+)(/.*)?")
+_URL = re.compile(r"([a-z][a-z0-9+.-]+://)(?:[^/?#\s]*@)?([^?#\s]*)\S*", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"token|secret|pass|pwd|key|auth|cred|session|cookie|login", re.I)
+# A long run of letters and digits together is a key, whatever it is called.
+_SECRET_VALUE = re.compile(r"(?=[a-z_-]*\d)(?=[\d_-]*[a-z])[a-z\d_-]*[a-z\d]{20}[\w-]*", re.I)
+_WINDOWS_WORD = re.compile(r'(?:[^\s"]|"[^"]*")+')
+HIDDEN = "…"
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,47 @@ Target = CommandTarget | UrlTarget | FileTarget
 GameWords = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
+def safe_to_show(what: Target | str) -> str:
+    """A game's command, URL or path, or any text that holds some, as others may see it.
+
+    URLs lose their credentials, query and fragment, secret-looking arguments lose their values,
+    and the home folder becomes `~`.
+    """
+    if isinstance(what, CommandTarget):
+        words = [safe_to_show(word) for word in _without_secrets(what.words)]
+        return " ".join(f'"{word}"' if " " in word else word for word in words)
+    text = _URL.sub(lambda url: url[1] + _SECRET_VALUE.sub(HIDDEN, url[2]), str(what))
+    home = Path.home()
+    if home.name:  # a service's home may be the root
+        for spelling in (home.as_uri().removeprefix("file://"), str(home), home.as_posix()):
+            text = re.sub(rf"(?<![\w.-]){re.escape(spelling)}(?![\w-]|\.\w)", "~", text)
+    return text
+
+
+def _without_secrets(words: Sequence[str]) -> Iterator[str]:
+    for before, word in pairwise(["", *words]):
+        name, equals, _ = word.partition("=")
+        follows_secret_option = before[:1] == "-" and "=" not in before and word[:1] != "-"
+        if follows_secret_option and _SECRET_NAME.search(before):
+            yield HIDDEN
+        elif " " in word.strip():  # such as the script of `sh -c`
+            yield " ".join(_without_secrets(word.split()))
+        elif equals and _SECRET_NAME.search(name) and not _SCHEME.search(name):
+            yield f"{name}={HIDDEN}"
+        else:
+            yield _SECRET_VALUE.sub(HIDDEN, word)
+
+
+def split_command(text: str) -> tuple[str, ...]:
+    """The words of a command, as this system's shell would split them."""
+    if os.name == "nt":  # where a backslash is no escape
+        return tuple(word.replace('"', "") for word in _WINDOWS_WORD.findall(text))
+    try:
+        return tuple(shlex.split(text))
+    except ValueError as error:
+        raise LoopscopeError(f"cannot read the command {text!r:.60}: {error}") from None
+
+
 def parse_target(game: Target | GameWords) -> Target:
     """What the words after a command's options name. A single string is split as a shell would.
 
@@ -79,7 +127,9 @@ def project_python(script: Path) -> Path:
         for name in ENVIRONMENT_FOLDERS:
             if (python := folder / name / inside).is_file():
                 return python
-    return Path(shutil.which("python") or shutil.which("python3") or sys.executable)
+    found = filter(None, map(shutil.which, ("python", "python3", "py")))
+    # Until Python is installed from the Store, the `python` in WindowsApps only opens the Store.
+    return Path(next((each for each in found if "WindowsApps" not in each), sys.executable))
 
 
 def _words(game: GameWords) -> tuple[str, ...]:
@@ -88,12 +138,7 @@ def _words(game: GameWords) -> tuple[str, ...]:
     text = os.fspath(game)
     if not isinstance(game, str) or _SCHEME.match(text) or os.path.lexists(text):
         return (text,)
-    try:
-        if os.name == "nt":  # where a backslash is no escape
-            return tuple(word.strip('"') for word in shlex.split(text, posix=False))
-        return tuple(shlex.split(text))
-    except ValueError as error:
-        raise LoopscopeError(f"cannot read the command {text!r:.60}: {error}") from None
+    return split_command(text)
 
 
 def _page(word: str) -> UrlTarget | FileTarget | None:
