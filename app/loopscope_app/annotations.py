@@ -30,11 +30,16 @@ class Annotations(Struct, frozen=True):
 
     def marked(self, frame: int, text: str) -> Self:
         """With the first marker on a frame given this text, or with no text removed."""
-        markers = list(self.markers)
         if old := self.marker_on(frame):
-            markers.remove(Marker(frame, old))
-        without = structs.replace(self, markers=tuple(markers))
-        return without.plus([Marker(frame, text)]) if text else without
+            return self.reworded(Marker(frame, old), text)
+        return self.plus([Marker(frame, text)] if text else [])
+
+    def reworded(self, marker: Marker, text: str) -> Self:
+        """With one marker given this text, or with no text removed."""
+        markers = list(self.markers)
+        at = markers.index(marker)
+        markers[at : at + 1] = [Marker(marker.frame, text)] if text else []
+        return structs.replace(self, markers=tuple(markers))
 
     def described(self, name: str, description: str) -> Self:
         return structs.replace(self, name=name, description=description)

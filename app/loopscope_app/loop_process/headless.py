@@ -13,6 +13,7 @@ from loopscope.devices import Device
 from loopscope.formats.tape.lines import header_line
 from loopscope.formats.tape.recorder import Recorder, TapeFile
 from loopscope_app.loop_process.loop import LiveLoop
+from loopscope_app.loop_process.setup_lines import live_origin
 from loopscope_app.scenes import SceneSettings
 
 
@@ -45,7 +46,8 @@ def record_built_in(
         errors.append(error)
         app.quit()
 
-    with closing(TapeFile(out, header_line(name, hz=device.hz), overwrite=overwrite)) as file:
+    header = header_line(name, hz=device.hz, origin=live_origin(device, SceneSettings()))
+    with closing(TapeFile(out, header, overwrite=overwrite)) as file:
         live.recorders, live.on_frame = [Recorder(file.write)], count
         sys.excepthook = fail  # Qt hands it what is raised inside the event loop
         # By way of a timer, as a quit is lost if it comes before the event loop has begun.

@@ -53,5 +53,7 @@ def between(events: Iterable[TapeEvent], start: int, stop: float = math.inf) -> 
         if start <= event.frame < stop:
             inside.append(event.at(event.frame - start) if start else event)
         elif event.frame < start and event.kind in LASTING:
-            in_force[event.kind, event.word("what"), "device" in event.data] = event.at(0)
+            subject = event.kind, event.word("what"), "device" in event.data
+            in_force.pop(subject, None)  # so that they stay in the order that they happened
+            in_force[subject] = event.at(0)
     return [*in_force.values(), *inside]

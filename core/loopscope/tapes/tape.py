@@ -13,6 +13,7 @@ from loopscope.loops.loop import Loop
 from loopscope.policies import State
 from loopscope.tapes.columns import LONGEST_DELTA, Floats, Ints, Mask, Results, latest_where
 from loopscope.tapes.events import MARKER, Marker, TapeEvent, between
+from loopscope.tapes.origin import Origin
 from loopscope.tapes.provenance import Provenance
 
 MAX_FRAMES = 100_000_000  # almost five days at 240 Hz
@@ -69,6 +70,7 @@ class Tape:
     """The rate that frames were meant to come at, until a `rate` event says otherwise."""
     engine: str = ""
     language: str = ""
+    origin: Origin = field(default_factory=Origin)
     stream: str = ""
     streams: tuple[str, ...] = ()
     """The streams of the capture that this came from."""

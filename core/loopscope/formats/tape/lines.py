@@ -12,6 +12,7 @@ from loopscope.loops.loop import Loop
 from loopscope.policies import Policy, State
 from loopscope.tapes.columns import DEFAULTS, LONGEST_DELTA
 from loopscope.tapes.events import MARKER, TapeEvent
+from loopscope.tapes.origin import Origin
 from loopscope.tapes.provenance import Kind
 
 FORMAT = "loopscope-tape"
@@ -40,6 +41,8 @@ class Header(Version, omit_defaults=True):
     language: str = ""
     provenance: Kind | None = None
     """Left out where it follows from the columns."""
+    origin: Any = None
+    """Read with `read_origin`."""
 
 
 class _Line(Struct, tag_field="type", omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -157,6 +160,14 @@ def loop_line(loop: Loop, state: State | None = None) -> bytes:
             used = max((index + 1 for index, item in enumerate(value) if item), default=0)
             fields[name] = value[:used]
     return encode(LoopLine(loop.name, loop.values, fields))
+
+
+def read_origin(stored: object) -> Origin:
+    """Headers may hold keys of other tools' own, so one that is not ours refuses no tape."""
+    try:
+        return msgspec.convert(stored, Origin)
+    except msgspec.ValidationError:
+        return Origin()
 
 
 def read_state(policy: Policy, fields: dict[str, Any]) -> State:

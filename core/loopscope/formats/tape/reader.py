@@ -28,6 +28,7 @@ from loopscope.loops.loop import Loop
 from loopscope.progress import Progress
 from loopscope.tapes.columns import DEFAULTS, DTYPES, Results
 from loopscope.tapes.events import TapeEvent
+from loopscope.tapes.origin import Origin
 from loopscope.tapes.provenance import WHAT_IFS, Kind, Provenance
 from loopscope.tapes.tape import MAX_FRAMES, MAX_UPDATES, OPTIONAL_INPUTS, Change, Tape
 
@@ -47,6 +48,7 @@ class TapeReader:
     def __init__(self) -> None:
         self.header: Header | None = None
         self.frames = 0
+        self._origin: Origin | None = None
         self._lines_read = self._file_start = 0
         self._unfinished = io.StringIO()
         self._columns: dict[str, NDArray[Any]] = {"raw_delta": np.zeros(0)}
@@ -109,6 +111,7 @@ class TapeReader:
             hz=header.hz,
             engine=header.engine,
             language=header.language,
+            origin=self._origin or Origin(),
             first_frame=self._first_frame,
             start_time=self._start_time,
             **inputs,
@@ -145,6 +148,7 @@ class TapeReader:
             self._lines_read += 1
             if first.strip():
                 self.header = _read_header(first)
+                self._origin = self._origin or lines.read_origin(self.header.origin)
             if not newline:
                 return
         try:

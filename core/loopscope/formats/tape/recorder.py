@@ -1,5 +1,6 @@
 """Records a Runner's frames as tape lines."""
 
+import platform
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from loopscope.loops.frame import Frame
 from loopscope.loops.loop import Loop
 from loopscope.loops.runner import Runner
 from loopscope.policies import State
+from loopscope.tapes.origin import Origin
 
 FLUSH_SECONDS = 0.2  # a crash loses no more than this and one frame
 _COLUMNS = tuple(name for name in lines.COLUMNS if name in Frame.__struct_fields__)
@@ -106,7 +108,8 @@ def record(
     runner: Runner, path: str | Path, *, name: str = "", overwrite: bool = False
 ) -> Iterator[None]:
     """Append every frame of `runner` to a tape. If the disk fills, warn and let the game go on."""
-    header = lines.header_line(name, engine="Runner", language="python")
+    origin = Origin.now(versions={"Python": platform.python_version()})
+    header = lines.header_line(name, engine="Runner", language="python", origin=origin)
     file = TapeFile(Path(path), header, overwrite=overwrite)
 
     def write(data: bytes) -> None:

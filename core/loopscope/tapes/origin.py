@@ -1,0 +1,52 @@
+"""How a tape was made. Tapes are handed on, so nothing here names a user, a host or a path."""
+
+import os
+import platform
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, Self
+
+from msgspec import Struct
+
+SYSTEMS = {"Darwin": "macOS"}
+
+
+class Origin(Struct, frozen=True, omit_defaults=True):
+    date: str = ""
+    """When the run began, in UTC, as 2027-01-05T19:21:27Z."""
+    loopscope: str = ""
+    machine: str = ""
+    """The kind of machine, as "Linux, x86_64, 8 cores"."""
+    game: str = ""
+    commit: str = ""
+    """The game's git commit, with "-dirty" after it if files had been changed since."""
+    versions: dict[str, str] = {}
+    """Of the engine and what it ran on, by name."""
+    device: dict[str, Any] = {}
+    scene: dict[str, Any] = {}
+    """These two are as at the first frame. `setting` events hold their changes."""
+
+    @classmethod
+    def now(cls, **known: Any) -> Self:
+        """For a run that begins now, on this machine."""
+        system = SYSTEMS.get(platform.system(), platform.system())
+        machine = f"{system}, {platform.machine()}, {os.cpu_count()} cores"
+        date = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return cls(date, our_version(), machine, **known)
+
+    @property
+    def began(self) -> datetime | None:
+        try:
+            return datetime.fromisoformat(self.date).astimezone(UTC)
+        except (ValueError, OverflowError, OSError):
+            return None
+
+
+@cache
+def our_version() -> str:
+    from importlib import metadata  # slow to import, and only recording needs it
+
+    try:
+        return metadata.version("loopscope")
+    except metadata.PackageNotFoundError:  # a frozen game has the code and no metadata
+        return ""
