@@ -3,38 +3,45 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from loopscope import Loop
-from loopscope.charts.scale import Span
 from loopscope_app.jobs import Job
 from loopscope_app.lessons import course
-from loopscope_app.model.layout import Layout, Tab
+from loopscope_app.model.analysis import Analysis
+from loopscope_app.model.layout import Layout
 from loopscope_app.model.session import Session
 from loopscope_app.model.transport import Transport
 from loopscope_app.sources.replayed import ReplayedSource
 from loopscope_app.sources.setup import Setup
-from loopscope_app.ui.panels.tabs import Tabs
+from loopscope_app.ui.widgets.parts import boxed, column, refill, row
 
 if TYPE_CHECKING:
     from loopscope_app.lessons.lab import Lab
     from loopscope_app.lessons.lesson import Lesson
-    from loopscope_app.lessons.marking import Marks
     from loopscope_app.ui.panels.lab import LabPanel
     from loopscope_app.ui.panels.lesson import LessonPanel
 
 
 class LessonMode(QObject):
-    def __init__(self, session: Session, transport: Transport, layout: Layout, tabs: Tabs) -> None:
+    changed = Signal()
+    """A lesson has taken the dashboard's place, or given it back."""
+
+    def __init__(
+        self, session: Session, transport: Transport, layout: Layout, analysis: Analysis
+    ) -> None:
         super().__init__(session)
-        self._session, self._transport, self._layout, self._tabs = session, transport, layout, tabs
-        self.panel: LessonPanel | None = None
-        self.lab: LabPanel | None = None
-        self._marks: Marks | None = None
-        """Kept for a student who follows a fault to its lesson, and comes back."""
+        self._session, self._transport = session, transport
+        self.panel: LessonPanel | LabPanel | None = None
+        self._column = column()
+        self.page: QWidget = boxed(self._column)
         self.job = Job(session.notices.refuse)
         session.opened.connect(self._clear)
+
+    @property
+    def active(self) -> bool:
+        return self.panel is not None
 
     def go_to(self, name: str | None) -> None:
         """Open a lesson by its name, number or file, or with None leave the course."""
@@ -49,58 +56,34 @@ class LessonMode(QObject):
     def teach(self, lesson: "Lesson | Lab") -> None:
         self.job.start(lambda progress: lesson.filled(progress), self._begin)
 
+    def hand_in(self) -> None:
+        raise NotImplementedError
+
+    def collect(self) -> None:
+        raise NotImplementedError
+
     def _begin(self, lesson: "Lesson | Lab") -> None:
         from loopscope_app.lessons.lab import Lab
-
-        self._begin_lab(lesson) if isinstance(lesson, Lab) else self._begin_lesson(lesson)
-
-    def _begin_lab(self, lab: "Lab") -> None:
         from loopscope_app.ui.panels.lab import LabPanel
+        from loopscope_app.ui.panels.lesson import LessonPanel
+        from loopscope_app.ui.stage.view import Stage
 
-        # The lab plots nothing, but whatever was running must stop and leave it the processor.
-        source = partial(ReplayedSource, None, self._session.notices, title=lab.title)
-        if not self._session.open(source, Setup(Loop.of(), seconds=1)):
+        session, is_lab = self._session, isinstance(lesson, Lab)
+        tape = None if isinstance(lesson, Lab) else lesson.tape
+        setup = Setup(Loop.of(), seconds=1) if isinstance(lesson, Lab) else lesson.start
+        if not session.open(partial(ReplayedSource, tape, session.notices, "", lesson.title), setup):
             return
-        self.lab = LabPanel(self._session.notices, lab, self.go_to)
-        if self._marks:
-            self.lab.marks.show_earlier(self._marks)
-        self._tabs.put(Tab.LESSON, self.lab)
-        self._layout.show_lab()
-        self._layout.show_tab(Tab.LESSON)
-        self.lab.focus_first()
-
-    def _begin_lesson(self, lesson: "Lesson") -> None:
-        from loopscope_app.ui.panels.lesson import LessonPanel  # Markdown is slow to import
-
-        session = self._session
-        source = partial(ReplayedSource, lesson.tape, session.notices, title=lesson.title)
-        if not session.open(source, lesson.start):
-            return
-        self.panel = LessonPanel(session, lesson, self.go_to)
-        self.panel.predicted.connect(self._reveal)
-        self._tabs.put(Tab.LESSON, self.panel)
-        self._layout.show_lesson(plots=())
-        self._layout.show_tab(Tab.LESSON)
-        self.panel.focus_first()
-        self._transport.repeating = True
-        self._transport.play()
-
-    def _reveal(self) -> None:
-        assert self.panel
-        lesson = self.panel.lesson
-        self._layout.show_lesson(lesson.plots, (Tab.FINDINGS, Tab.FRAME) if lesson.findings else ())
-        view = self._session.view
-        if lesson.zoom:
-            view.show(Span(view.bounds.start, view.bounds.start + 1000 * lesson.zoom))
-        view.point(view.bounds.start)
+        if isinstance(lesson, Lab):
+            self.panel = LabPanel(session.notices, lesson, self.go_to)
+        else:
+            self.panel = LessonPanel(session, lesson, self.go_to)
+        refill(self._column, [self.panel if is_lab else boxed(row(Stage(session), self.panel))])
+        self.changed.emit()
 
     def _clear(self) -> None:
         self.job.cancel()
-        if self.lab:
-            self._marks = self.lab.marks.latest
-        if shown := self.panel or self.lab:
-            shown.retire()
-            self.panel, self.lab, self._transport.repeating = None, None, False
-            self._tabs.put(Tab.LESSON, QWidget())
-            self._layout.show_dashboard()
-            self._layout.show_tab(Tab.FINDINGS)
+        if self.panel:
+            self.panel.retire()
+            self.panel = None
+            refill(self._column, [])
+            self.changed.emit()
