@@ -59,7 +59,7 @@ def repaint(points, downsampled):
     import pyqtgraph as pg
     from PySide6.QtWidgets import QApplication
 
-    from loopscope_app.sources.source import Run
+    from loopscope_app.sources.source import LabelledTrace
 
     user = open_window(points / 10, 20)
     whole, source = user.session.whole, user.session.source
@@ -70,7 +70,7 @@ def repaint(points, downsampled):
     user.view.follow()
 
     def ours(index):
-        source.runs = (Run("", recordings[index]),)
+        source.runs = (LabelledTrace("", recordings[index]),)
         user.session._take_runs()
         user.window.plots.refresh()
         user.window.plots.viewport().repaint()

@@ -20,10 +20,11 @@ from loopscope_app.loop_process.messages import Action
 from loopscope_app.model.history import History
 from loopscope_app.model.view import View
 from loopscope_app.notices import Notices
+from loopscope_app.sources.game import GameSource
 from loopscope_app.sources.live import LiveSource
 from loopscope_app.sources.replayed import ReplayedSource
 from loopscope_app.sources.setup import MOST_COMPARISONS, Comparison, Setup
-from loopscope_app.sources.source import Ability, Run, Source
+from loopscope_app.sources.source import LabelledTrace, Process, Source
 
 REPLAYED_BODIES = 150  # more take too long to run again on every change
 RUN_UP = 1000.0  # speed and animation error need the frames before those in view
@@ -50,7 +51,7 @@ class Session(QObject):
         self.breakpoints = Breakpoints()
         self.source: Source = Source("", self.notices)
         self.setup = self._live_setup = Setup(Loop.of(), device)
-        self.runs: tuple[Run, ...] = self.source.runs
+        self.runs: tuple[LabelledTrace, ...] = self.source.runs
         """What the plots show: only the newest frames while the view is live, or a preview."""
         self.whole: Trace = self.runs[0].trace
         self.original: Trace | None = None
@@ -75,26 +76,63 @@ class Session(QObject):
         return self.setup.loop or self.setup.picked or self.source.identity.loop
 
     @property
+    def process(self) -> Process | None:
+        return self.source.process
+
+    @property
+    def own_loop(self) -> LiveSource | None:
+        """Our own live loop, if that is what is shown."""
+        return self.source if isinstance(self.source, LiveSource) else None
+
+    @property
+    def game(self) -> GameSource | None:
+        """The user's game, running or ended, if that is what is shown."""
+        return self.source if isinstance(self.source, GameSource) else None
+
+    @property
     def live(self) -> bool:
         """Whether the controls act on a process."""
-        return self.source.can(Ability.RUN)
+        return self.process is not None
 
     @property
     def steering(self) -> bool:
         """Whether that process is the user's own game."""
-        return self.source.can(Ability.STEER_GAME)
+        return self.live and self.game is not None
 
     @property
     def on_tape(self) -> bool:
         """Whether the controls replay recorded frames."""
-        return self.source.can(Ability.REPLAY)
+        return not self.live and self.source.tape is not None
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the frames are worked out from the device."""
+        return isinstance(self.source, ReplayedSource) and self.source.tape is None
+
+    @property
+    def takes_device(self) -> bool:
+        return "device" in self.source.game.controls if self.steering else not self.on_tape
+
+    @property
+    def takes_scene(self) -> bool:
+        """Whether one of our scenes can be run under these frames."""
+        return not (self.steering or (self.own_loop and self.engine))
+
+    def can(self, action: Action) -> bool:
+        """Whether a process is under way that takes this action."""
+        process = self.process
+        return process is not None and self.source.state != "stopped" and action in process.actions
+
+    def act(self, action: Action) -> None:
+        if self.process and self.can(action):
+            self.process.act(action)
 
     @property
     def shows_motion(self) -> bool:
         """Whether the stage can: what was drawn cannot be seen from outside a game."""
         source = self.source
         known = any(trace.mode not in ("measured", "observed") for _, trace in source.runs)
-        return known and not (source.can(Ability.PRINT) and source.original is None)
+        return known and not (self.game and source.original is None)
 
     @property
     def previewing(self) -> bool:
@@ -110,7 +148,7 @@ class Session(QObject):
     # Sources
 
     def go_live(self, setup: Setup | None = None) -> None:
-        setup = setup or (self.setup if self.source.can(Ability.STEER_LOOP) else self._live_setup)
+        setup = setup or (self.setup if self.own_loop else self._live_setup)
         self.open(partial(LiveSource, self.engine, self.notices), setup)
 
     def show_tape(self, tape: Tape, file: str = "", **setup: Any) -> bool:
@@ -138,11 +176,14 @@ class Session(QObject):
 
     def study_recording(self, then: Callable[[], object] = lambda: None) -> None:
         """Turn the whole of the live run into a tape, which the sliders then replay."""
-        live = self.source
+        live = self.own_loop
+        if live is None:
+            then()
+            return
 
         def show(tape: Tape) -> None:
             few_bodies = self.setup.scene_settings.bodies <= REPLAYED_BODIES
-            with_scene = live.can(Ability.SHOW_SCENE) and few_bodies
+            with_scene = self.takes_scene and few_bodies
             # What is typed while the tape is read counts too.
             tape = live.annotations_on(live.trace).applied(tape)
             source = ReplayedSource(excerpt(tape, 0, len(tape)), self.notices)
@@ -153,11 +194,8 @@ class Session(QObject):
             self.notices.post("question", text, {"Run again": self.go_live})
             then()
 
-        if live.can(Ability.STEER_LOOP):
-            live.stop()
-            self._reading.start(live.recording(), show)
-        else:
-            then()
+        live.stop()
+        self._reading.start(live.recording(), show)
 
     def open(self, make_source: Callable[[], Source], setup: Setup) -> bool:
         """Show another source, unless the user would rather stay. Returns whether it is shown."""
@@ -167,7 +205,7 @@ class Session(QObject):
         return True
 
     def _replace_source(self, source: Source, setup: Setup) -> None:
-        if self.source.can(Ability.STEER_LOOP):
+        if self.own_loop:
             self._live_setup = self.setup
         self.close()
         self.source, self.setup = source, setup
@@ -181,7 +219,7 @@ class Session(QObject):
         source.sounded.connect(self.sounded)
         source.halted.connect(self.view.follow)
         source.failed.connect(self._on_failure)
-        source.set_breakpoints(self.breakpoints)
+        self.set_breakpoints(self.breakpoints)
         source.apply(setup)
         self._take_runs()
         self.announce()
@@ -228,11 +266,12 @@ class Session(QObject):
 
     def set_breakpoints(self, breakpoints: Breakpoints) -> None:
         self.breakpoints = breakpoints
-        self.source.set_breakpoints(breakpoints)
+        if self.process:
+            self.process.set_breakpoints(breakpoints)
 
     def provoke(self, action: Action) -> None:
         if self.source.state == "running":
-            self.source.act(action)
+            self.act(action)
 
     @property
     def conditions(self) -> list[str]:
@@ -283,7 +322,8 @@ class Session(QObject):
         if setup is not self.setup:
             self.setup = setup
             self.source.apply(setup)
-            self.source.look_first_at(self.view.span)
+            if isinstance(self.source, ReplayedSource):
+                self.source.look_first_at(self.view.span)
             self.adjusted.emit()
 
     def _on_state_changed(self) -> None:
@@ -330,10 +370,12 @@ class Session(QObject):
         view.cover(Span(start, stop), growing=source.growing)
         self._cropped = view.live or self.previewing
         if source.preview and self.previewing:
-            self.runs = (Run("", source.preview.trace),)
+            self.runs = (LabelledTrace("", source.preview.trace),)
         elif view.live:
             length = view.span.length + RUN_UP
-            self.runs = tuple(Run(label, _tail(trace, length)) for label, trace in self.runs)
+            self.runs = tuple(
+                LabelledTrace(label, _tail(trace, length)) for label, trace in self.runs
+            )
             self.original = self.original and _tail(self.original, length)
 
 

@@ -10,7 +10,6 @@ from loopscope.loops.sources import wall_clock
 from loopscope.tapes.columns import Ints
 from loopscope_app.jobs import Job
 from loopscope_app.model.session import Session
-from loopscope_app.sources.source import Ability
 from loopscope_app.timers import timer
 
 RATES = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -44,7 +43,7 @@ class Transport(QObject):
 
     @property
     def _loop_runs(self) -> bool:
-        return self._session.source.can(Ability.PAUSE) and self._session.source.state == "running"
+        return self._session.can("pause") and self._session.source.state == "running"
 
     @property
     def _at_end(self) -> bool:
@@ -70,14 +69,15 @@ class Transport(QObject):
     def pause(self) -> None:
         self._timer.stop()
         if self._loop_runs:
-            self._session.source.act("pause")
+            self._session.act("pause")
         elif self._view.live:
             self._view.point(self._view.bounds.stop)
         self.changed.emit()
 
     def stop(self) -> None:
         self._timer.stop()
-        self._session.source.stop()
+        if process := self._session.process:
+            process.stop()
         self._view.point(None)
         self.changed.emit()
 
@@ -88,22 +88,22 @@ class Transport(QObject):
             self._session.go_live()
             return
         self._view.follow()
-        source.act("resume")
+        self._session.act("resume")
         self.changed.emit()
 
     def to_built_in_loop(self) -> None:
-        if self._session.source.can(Ability.STEER_LOOP):
+        if self._session.own_loop:
             self.back_to_live()
         else:
             self._session.go_live()
 
     def step(self, frames: int) -> None:
-        was_running, live = self._view.live, self._session.source.can(Ability.PAUSE)
+        was_running, live = self._view.live, self._session.can("pause")
         self.pause()
         if live and frames > 0 and self._at_end:
             self._view.following = True
             if not was_running:
-                self._session.source.act("step")
+                self._session.act("step")
         elif len(trace := self._session.whole):
             cursor = self._view.cursor
             here = (len(trace) if live else -1) if cursor is None else trace.frame_at(cursor)

@@ -23,7 +23,6 @@ from loopscope_app.sources import steering
 from loopscope_app.sources.backup import Backup
 from loopscope_app.sources.replayed import ReplayedSource
 from loopscope_app.sources.setup import Setup
-from loopscope_app.sources.source import Ability
 from loopscope_app.timers import timer
 
 POLL_MILLISECONDS = 33
@@ -52,7 +51,7 @@ class StartedGame(NamedTuple):
 class GameSource(ReplayedSource):
     def __init__(self, game: StartedGame, notices: Notices) -> None:
         super().__init__(Tape(np.zeros(0)), notices, title=game.name)
-        self.abilities = steering.abilities_of(self.game)
+        self.process = self
         self.state, self.growing, self.folder = "running", True, game.folder
         self._game, self._started = game.running, game
         self._reader = TapeReader()
@@ -62,6 +61,11 @@ class GameSource(ReplayedSource):
         self._echo = timer(self, self._print_crash)
         self._timer = timer(self, self._poll, POLL_MILLISECONDS)
         self._timer.start()
+
+    @property
+    def actions(self) -> list[Action]:
+        offered: dict[protocol.Control, list[Action]] = {"pause": [*_COMMANDS], "hitch": ["hitch"]}
+        return [action for control in self.game.controls for action in offered.get(control, ())]
 
     @property
     def caption(self) -> str:
@@ -86,9 +90,9 @@ class GameSource(ReplayedSource):
         super().apply(setup)
 
     def act(self, action: Action) -> None:
-        if action == "hitch" and self.can(Ability.HITCH):
+        if action == "hitch":
             self._send(protocol.Hitch(self._setup.device.hitch_length))
-        elif action in _COMMANDS and self.can(Ability.PAUSE):
+        elif action in self.actions:
             self._send(_COMMANDS[action])
             self._notices.withdraw("breakpoint")
             self._enter("running" if action == "resume" else "paused")
@@ -145,7 +149,7 @@ class GameSource(ReplayedSource):
                 self._grow(replace(self._reader.tape(), name=self._title))
             case protocol.Abilities():
                 first = "breakpoints" not in self.game.controls
-                self.game, self.abilities = report, steering.abilities_of(report)
+                self.game = report
                 self.folder = Path(report.folder) if report.folder else self.folder
                 if first:
                     self.set_breakpoints(self._breakpoints)
@@ -182,7 +186,7 @@ class GameSource(ReplayedSource):
         self._timer.stop()
         self._print_crash()
         self.file = ended.tape or ""
-        self.abilities = Ability.REPLAY | Ability.SHOW_SCENE | Ability.PRINT
+        self.process = None
         if backup := self._started.backup:
             backup.settle()
             backup.prune()

@@ -3,7 +3,7 @@
 import time
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from loopscope_app.sources.kept import KeptTapes
 from loopscope_app.sources.link import Link
 from loopscope_app.sources.picture_history import PictureHistory
 from loopscope_app.sources.setup import Setup
-from loopscope_app.sources.source import Ability, Run, Source
+from loopscope_app.sources.source import LabelledTrace, Source
 from loopscope_app.timers import timer
 
 KEPT_FRAMES = 180_000  # in memory: 50 minutes at 60 Hz. The disk has the rest.
@@ -34,12 +34,11 @@ DRAG_MILLISECONDS = 350  # changes to one setting that come this fast leave one 
 
 
 class LiveSource(Source):
+    actions: tuple[m.Action, ...] = get_args(m.Action)
+
     def __init__(self, engine: str, notices: Notices) -> None:
         super().__init__("Live run", notices)
-        self.abilities = Ability.RUN | Ability.STEER_LOOP | Ability.PAUSE | Ability.KEEP_SPAN
-        self.abilities |= Ability.TAKE_DEVICE | Ability.HITCH | Ability.SWITCH_TAB
-        if not engine:
-            self.abilities |= Ability.SHOW_SCENE
+        self.process = self
         self.state, self.growing = "running", True
         self._breakpoints = Breakpoints()
         self._setup: Setup | None = None
@@ -150,7 +149,7 @@ class LiveSource(Source):
         if text:
             self._heard_at = time.monotonic()
             if (tape := self._reader.tape()).results is not None:
-                self.runs = (Run("", examine(tape)),)
+                self.runs = (LabelledTrace("", examine(tape)),)
         for report in reports:
             self._take(report)
         if text:

@@ -19,7 +19,7 @@ from loopscope_app.notices import Notices
 from loopscope_app.scenes import Picture, picture_frames
 from loopscope_app.sources.preview import Preview, preview, worth_previewing
 from loopscope_app.sources.setup import Setup, naming
-from loopscope_app.sources.source import Ability, Run, Source
+from loopscope_app.sources.source import LabelledTrace, Source
 from loopscope_app.timers import timer
 
 REST = 5  # times as long as examining took, so that a running game keeps the processor
@@ -27,7 +27,7 @@ LONGEST_REST = 2.0  # seconds
 
 
 class _Replayed(NamedTuple):
-    runs: tuple[Run, ...]
+    runs: tuple[LabelledTrace, ...]
     original: Trace | None
     identity: Identity
 
@@ -40,15 +40,13 @@ class ReplayedSource(Source):
         super().__init__(title, notices)
         self.tape, self.file = tape, file
         self.folder = Path(file).absolute().parent if file else None
-        self.abilities = Ability.REPLAY if tape else Ability.SIMULATE | Ability.TAKE_DEVICE
-        self.abilities |= Ability.SHOW_SCENE
         self._titled = bool(tape or title)
         if tape:
             tape = replace(tape, name="") if title else tape
             self.annotations = self.stored = Annotations.of(tape)
             self.identity = Identity(tape.loop)
             if tape.loop is None:  # or the plots of a loop would flash by
-                self.runs = (Run("", examine(Tape(np.zeros(0)))),)
+                self.runs = (LabelledTrace("", examine(Tape(np.zeros(0)))),)
         self._examined: dict[tuple[Tape, Loop | None], Trace] = {}
         self._pictures: list[list[Picture]] = []
         self._setup, self._took = Setup(), 0.0
@@ -105,7 +103,7 @@ class ReplayedSource(Source):
         recorded = self._examine(tape, setup.picked) if tape else None
         main = recorded if tape and recorded and not setup.changes(tape) else setup.run(tape)
         label = main.tape.name if others else setup.label
-        runs = [Run(label or str(main.loop or "as recorded"), prepared(main))]
+        runs = [LabelledTrace(label or str(main.loop or "as recorded"), prepared(main))]
         for comparison in setup.comparisons:
             progress(len(runs) / (len(setup.comparisons) + 1))
             trace = (
@@ -113,7 +111,7 @@ class ReplayedSource(Source):
                 if comparison.tape
                 else setup.run_comparison(comparison, tape)
             )
-            runs.append(Run(comparison.label, prepared(trace)))
+            runs.append(LabelledTrace(comparison.label, prepared(trace)))
         original = None if main is recorded else recorded
         self._took = min(time.thread_time() - began, LONGEST_REST / REST)
         return _Replayed(tuple(runs), original, identify(tape) if tape else Identity())
@@ -145,7 +143,9 @@ class ReplayedSource(Source):
         self.pictures_changed.emit()
 
 
-def _pictures(setup: Setup, runs: tuple[Run, ...], progress: Progress) -> list[list[Picture]]:
+def _pictures(
+    setup: Setup, runs: tuple[LabelledTrace, ...], progress: Progress
+) -> list[list[Picture]]:
     return [
         picture_frames(setup.scene_settings.build(), trace, progress) if trace.has_updates else []
         for _, trace in runs

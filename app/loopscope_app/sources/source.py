@@ -1,17 +1,17 @@
-"""What the window can show: every source ends in some runs, and says what it can do."""
+"""What the window can show. Every source ends in some traces, and some have a process."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from enum import Flag, auto
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from loopscope import Tape, Trace
 from loopscope.analysis.breakpoints import Breakpoints
-from loopscope.charts.scale import Span, clock
+from loopscope.charts.scale import clock
 from loopscope.estimates.identification import Identity
 from loopscope.hosts.protocol import Abilities
 from loopscope.progress import Progress
@@ -32,34 +32,28 @@ State = Literal["running", "paused", "stopped"]
 
 
 class Ability(Flag):
-    """What a source can do. The window offers the controls for these, and no others."""
-
-    NOTHING = 0
-    REPLAY = auto()
-    """Its frames are recorded ones, which the controls replay as a what-if."""
-    SIMULATE = auto()
-    """Its frames are worked out from the device."""
-    RUN = auto()
-    """It is a process, which can be stopped. The controls act on it."""
     STEER_LOOP = auto()
-    """It runs whichever loop it is given."""
-    STEER_GAME = auto()
-    """It is the user's game, with settings and a machine of its own."""
     PRINT = auto()
-    """It has output to show."""
-    SLOW_DOWN = auto()
-    PAUSE = auto()
-    """It can be paused and stepped."""
-    TAKE_DEVICE = auto()
     HITCH = auto()
     SWITCH_TAB = auto()
     KEEP_SPAN = auto()
-    """It can write some of its frames to a tape of their own."""
-    SHOW_SCENE = auto()
-    """One of our scenes can be run under it."""
 
 
-class Run(NamedTuple):
+class Process(Protocol):
+    """A loop that is running outside the window: ours, or the user's game."""
+
+    @property
+    def actions(self) -> Collection[Action]:
+        """Those that `act` takes."""
+
+    def act(self, action: Action) -> None: ...
+
+    def set_breakpoints(self, breakpoints: Breakpoints) -> None: ...
+
+    def stop(self) -> None: ...
+
+
+class LabelledTrace(NamedTuple):
     label: str
     trace: Trace
 
@@ -68,6 +62,9 @@ class Run(NamedTuple):
         """What it is called beside other runs. Where all are simulated, that needs no saying."""
         made_up = self.trace.what_if and self.trace.mode != "simulated"
         return f"what-if: {self.label}" if made_up else self.label
+
+
+Run = LabelledTrace
 
 
 class Source(QObject):
@@ -83,8 +80,9 @@ class Source(QObject):
 
     def __init__(self, title: str, notices: Notices) -> None:
         super().__init__(notices)
-        self.abilities = Ability.NOTHING
-        self.runs: tuple[Run, ...] = (Run("", NO_FRAMES),)
+        self.process: Process | None = None
+        """What the controls act on, if they do not replay."""
+        self.runs: tuple[LabelledTrace, ...] = (LabelledTrace("", NO_FRAMES),)
         """The main run, then those that it is compared with."""
         self.original: Trace | None = None
         """The run as recorded, while the main run is a what-if made from it."""
@@ -142,10 +140,12 @@ class Source(QObject):
         silence = (time.monotonic() - self._heard_at) * 1000
         if self.state == "running" and silence > SILENCE:
             return f"no frame for {clock(silence)}, at"
-        return self.state if self.can(Ability.RUN) else ""
+        return self.state if self.process else ""
 
     def can(self, ability: Ability) -> bool:
-        return ability in self.abilities
+        actions = self.process.actions if self.process else ()
+        wanted = {Ability.HITCH: "hitch", Ability.PRINT: "hitch"}.get(ability, "switch_tab")
+        return wanted in actions
 
     def apply(self, setup: Setup) -> None:
         raise NotImplementedError
@@ -157,22 +157,8 @@ class Source(QObject):
     def close(self) -> None:
         self.deleteLater()
 
-    # Requests that a source ignores unless it has the ability
-
-    def look_first_at(self, span: Span) -> None:
-        """This is in view, so a preview of it is welcome."""
-
-    def act(self, action: Action) -> None:
-        pass
-
-    def set_breakpoints(self, breakpoints: Breakpoints) -> None:
-        pass
-
     def keep(self, on: bool) -> None:
         """Start or end a span that goes to a tape of its own."""
-
-    def stop(self) -> None:
-        pass
 
     # What the user typed, and what was recorded
 

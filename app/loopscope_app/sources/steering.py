@@ -4,23 +4,8 @@ from collections.abc import Iterator
 
 from loopscope import Loop
 from loopscope.hosts import protocol
-from loopscope.hosts.protocol import Abilities, Command, Control
+from loopscope.hosts.protocol import Abilities, Command
 from loopscope_app.sources.setup import GameSettings, Setup
-from loopscope_app.sources.source import Ability
-
-_ABILITY_FOR: dict[Control, Ability] = {
-    "pause": Ability.PAUSE,
-    "device": Ability.TAKE_DEVICE,
-    "hitch": Ability.HITCH,
-    "slow_motion": Ability.SLOW_DOWN,
-}
-
-
-def abilities_of(game: Abilities) -> Ability:
-    found = Ability.RUN | Ability.STEER_GAME | Ability.PRINT
-    for control in game.controls:
-        found |= _ABILITY_FOR.get(control, Ability.NOTHING)
-    return found
 
 
 def commands(before: Setup, after: Setup, game: Abilities) -> Iterator[Command]:

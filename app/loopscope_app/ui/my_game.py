@@ -17,7 +17,7 @@ from loopscope_app.model.session import Session
 from loopscope_app.sources.backup import Backup
 from loopscope_app.sources.game import GameSource, StartedGame
 from loopscope_app.sources.setup import Setup
-from loopscope_app.sources.source import Ability, Source
+from loopscope_app.sources.source import Source
 from loopscope_app.ui.game_dialog import GameDialog
 from loopscope_app.ui.preferences import Preferences
 from loopscope_app.ui.widgets.snippet import show_code
@@ -74,9 +74,8 @@ class MyGameRequests(QObject):
 
     def check(self, game: MyGame) -> None:
         self._preferences.remember_game(game)
-        source = self._session.source
-        if source.can(Ability.STEER_LOOP) and source.state == "running":
-            source.act("pause")  # our own loop would only take a core from the check
+        if self._session.own_loop:
+            self._session.act("pause")  # our own loop would only take a core from the check
         self._session.notices.withdraw("saved", "error")
         self._checking.start(game)
         self._layout.show_check(True)

@@ -11,7 +11,6 @@ from loopscope import Loop, SettingError, policies
 from loopscope.loops.settings import Setting, Value
 from loopscope_app import scenes
 from loopscope_app.model.session import Session
-from loopscope_app.sources.source import Ability
 from loopscope_app.ui.widgets.parts import Choice, column, refill
 from loopscope_app.ui.widgets.setting import SettingControl
 
@@ -89,7 +88,7 @@ class SceneChoice(Choice):
 
     def _refresh(self) -> None:
         session, setup = self._session, self._session.setup
-        ours = session.source.can(Ability.SHOW_SCENE)
+        ours = session.takes_scene
         self.setEnabled(ours)
         if not ours:
             self.offer([("", session.engine, "")])

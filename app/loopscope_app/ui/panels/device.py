@@ -8,8 +8,8 @@ from loopscope import Device, FileError, LoopscopeError
 from loopscope.devices import library
 from loopscope.devices.device import Vsync
 from loopscope.loops.settings import declared
+from loopscope_app.loop_process.messages import Action
 from loopscope_app.model.session import Session
-from loopscope_app.sources.source import Ability
 from loopscope_app.ui.panels.controls import SettingList
 from loopscope_app.ui.widgets.parts import Choice, boxed, button, column, label, row
 
@@ -36,14 +36,14 @@ class DevicePanel(QWidget):
         )
         self._more = button("More", "Show the device's other settings.", self._unfold)
         self._more.setCheckable(True)
-        self._events = [
-            button("Hitch", "Make one frame very long.", lambda: session.provoke("hitch")),
-            button(
+        self._events: dict[Action, QWidget] = {
+            "hitch": button("Hitch", "Make one frame very long.", lambda: session.provoke("hitch")),
+            "switch_tab": button(
                 "Switch tab",
                 "Stop delivering frames for a few seconds, as a hidden browser tab does.",
                 lambda: session.provoke("switch_tab"),
             ),
-        ]
+        }
         self._rest = SettingList(session, self._other_names)
         save = button("Save device…", "Keep this device under a name of your own.", self._save)
         self._folded = boxed(column(row(label("vsync", wrap=False), self._vsync), self._rest, save))
@@ -52,7 +52,9 @@ class DevicePanel(QWidget):
         head.setStretchFactor(self._preset, 1)
         self._hint = label("Choose a device to play the game as that would run it.", "muted")
         self._main = SettingList(session, lambda: MAIN)
-        self.setLayout(column(head, self._hint, self._main, row(*self._events), self._folded))
+        self.setLayout(
+            column(head, self._hint, self._main, row(*self._events.values()), self._folded)
+        )
         session.adjusted.connect(self._refresh)
         session.live_changed.connect(self._refresh)
 
@@ -76,8 +78,8 @@ class DevicePanel(QWidget):
         self._folded.setVisible(self._more.isChecked() and not own)
         self._hint.setVisible(own)
         self._vsync.offer([(mode, mode, "") for mode in get_args(Vsync)], device.vsync)
-        for event, ability in zip(self._events, (Ability.HITCH, Ability.SWITCH_TAB), strict=True):
-            event.setVisible(source.can(ability))
+        for action, event in self._events.items():
+            event.setVisible(self._session.can(action))
             event.setEnabled(source.state == "running")
 
     def _pick(self, name: str) -> None:

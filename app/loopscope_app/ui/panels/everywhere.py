@@ -14,7 +14,6 @@ from loopscope.devices import library
 from loopscope.progress import Progress
 from loopscope_app.jobs import Job
 from loopscope_app.model.session import Session
-from loopscope_app.sources.source import Ability
 from loopscope_app.ui import theme
 from loopscope_app.ui.panels.no_loop import NoLoop
 from loopscope_app.ui.widgets.grading import LEGEND, grade
@@ -87,7 +86,7 @@ class EverywherePanel(QWidget):
             self._grid.addWidget(cell, *divmod(place, COLUMNS))
 
     def _open(self, name: str) -> None:
-        if self._session.steering and self._session.source.can(Ability.TAKE_DEVICE):
+        if self._session.steering and self._session.takes_device:
             self._session.set({"device": name})
         else:
             self._session.simulate(self._devices[name])

@@ -8,7 +8,6 @@ from loopscope import Loop, policies
 from loopscope.loops.settings import Setting, Value
 from loopscope_app.model import loop_requests
 from loopscope_app.model.session import Session
-from loopscope_app.sources.source import Ability
 from loopscope_app.ui.dialogs import has_loop_code, show_loop_code
 from loopscope_app.ui.panels.controls import automatic
 from loopscope_app.ui.widgets.parts import Choice, Tag, boxed, button, column, label, refill, row
@@ -72,7 +71,7 @@ class GamePanel(QWidget):
         self._policy.setVisible("policy" in game.controls)
         speeds = [(str(each), "off" if each == 1 else f"{each:g}×", "") for each in SPEEDS]
         self._speed.offer(speeds, str(session.setup.slow_motion))
-        self._slowing.setVisible(source.can(Ability.SLOW_DOWN))
+        self._slowing.setVisible("slow_motion" in game.controls)
 
     def _steer(self, name: str, value: Value) -> None:
         loop_requests.steer(self._session, {name: value})

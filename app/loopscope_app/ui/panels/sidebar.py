@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from loopscope_app import scenes
 from loopscope_app.model.session import Session
-from loopscope_app.sources.source import Ability
 from loopscope_app.ui.panels.controls import SceneChoice, SettingList
 from loopscope_app.ui.panels.device import DevicePanel
 from loopscope_app.ui.panels.game import GamePanel
@@ -42,12 +41,12 @@ class Sidebar(QWidget):
 
     def _scene_settings(self) -> tuple[str, ...]:
         session, setup = self._session, self._session.setup
-        staged = session.source.can(Ability.SHOW_SCENE) and (session.live or setup.with_scene)
+        staged = session.takes_scene and (session.live or setup.with_scene)
         return scenes.named(setup.scene_settings.scene).settings if staged else ()
 
     def _refresh(self) -> None:
         self._game.setVisible(self._session.steering)
         self.loop.setVisible(not self._session.steering)
-        self.device.setVisible(self._session.source.can(Ability.TAKE_DEVICE))
+        self.device.setVisible(self._session.takes_device)
         self._what_if.setVisible(self._session.on_tape)
         self._scene.setVisible(self._session.shows_motion)

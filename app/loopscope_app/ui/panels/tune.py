@@ -16,7 +16,6 @@ from loopscope_app.jobs import Job
 from loopscope_app.model import loop_requests
 from loopscope_app.model.analysis import Analysis
 from loopscope_app.model.session import Session
-from loopscope_app.sources.source import Ability
 from loopscope_app.timers import timer
 from loopscope_app.ui.panels.heat_map import Axis, Grid, HeatMap
 from loopscope_app.ui.panels.no_loop import NoLoop
@@ -117,7 +116,7 @@ class TunePanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         """Opening the tab is question enough, unless the search would slow the user's game."""
         source = self._session.source
-        disturbs = source.growing and not source.can(Ability.STEER_LOOP)
+        disturbs = source.growing and not self._session.own_loop
         if (
             not (self.tuning or self.job.busy or disturbs)
             and source.trace.tape.duration >= SHORTEST_RUN
@@ -130,7 +129,7 @@ class TunePanel(QWidget):
         loop, trace = session.loop, self._analysis.scope()[1]
         if loop is None:
             return
-        simulated = session.source.can(Ability.SIMULATE)
+        simulated = session.simulated
         device = session.setup.device if simulated and not session.view.selection else None
         vary = [n for n in ("delta", "interval") if n in loop.declared and self._vary.isChecked()]
         workers = max((os.cpu_count() or 1) - session.source.growing, 1)
