@@ -27,6 +27,7 @@ class Theme:
     text: str
     accent: str
     presenting: bool = False
+    scale: float = 1.0
 
     def colour(self, name: str, opacity: float = 1.0) -> QColor:
         """A quantity, a part of the window, or a colour spelt out."""
@@ -85,21 +86,22 @@ def font(scale: float = 1.0, *, bold: bool = False, fixed: bool = False) -> QFon
     if fixed:
         result.setFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
         result.setStyleHint(QFont.StyleHint.Monospace)
-    result.setPointSizeF(_system_points() * scale * (PRESENTING_SCALE if now.presenting else 1))
+    result.setPointSizeF(_system_points() * scale * now.scale)
     result.setBold(bold)
     return result
 
 
 def em(count: float) -> int:
     """A length that grows with the type."""
-    return round(count * _system_points() * 4 / 3 * (PRESENTING_SCALE if now.presenting else 1))
+    return round(count * _system_points() * 4 / 3 * now.scale)
 
 
-def apply(*, dark: bool, presenting: bool = False) -> None:
+def apply(*, dark: bool, presenting: bool = False, em_pixels: float | None = None) -> None:
     global now
     now = DARK if dark else LIGHT
     if presenting:
-        now = replace(now, presenting=True, **_CONTRAST[dark])
+        scale = em_pixels / (_system_points() * 4 / 3) if em_pixels else PRESENTING_SCALE
+        now = replace(now, presenting=True, scale=scale, **_CONTRAST[dark])
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     app.setPalette(_palette())

@@ -46,6 +46,8 @@ from loopscope_app.ui.stage.view import Stage
 from loopscope_app.ui.widgets.parts import boxed, column, tab_stops
 
 PRESENTING_RATE = 0.25
+LESSON_LINES = 36  # ems to the screen's height, so that type is as large on any projector
+FULL_SCREEN = Qt.WindowState.WindowFullScreen
 LONGEST_TITLE = 80
 DROPPABLE = ("file", "http", "https")
 
@@ -73,7 +75,7 @@ class Window(QMainWindow):
             Tab.TUNE: TunePanel(session, self.analysis),
         }
         self.tabs = Tabs(layout, self.panels)
-        self.lessons = LessonMode(session, self.transport, layout, self.tabs)
+        self.lessons = LessonMode(session, self.transport, layout, self.analysis)
         self.checking = Checking(self)
         self.my_game = MyGameRequests(self, session, layout, self.checking, self.preferences)
         self.check_page = CheckPage(
@@ -100,6 +102,7 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(loopscope_resources.ROOT / "icon.svg")))
         layout.arranged.connect(self._arrange)
         layout.restyled.connect(self._restyle)
+        self.lessons.changed.connect(self._arrange)
         session.sounded.connect(self.speaker.cue)
         for signal in (session.adjusted, session.renamed):
             signal.connect(self._retitle)
@@ -110,7 +113,9 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.setMenuBar(self.menus)
         self.dashboard.addWidget(self.tabs)
-        self.setCentralWidget(boxed(column(self.dashboard, self.check_page, spacing=0)))
+        pages = column(self.dashboard, self.check_page, self.lessons.page, spacing=0)
+        self.setCentralWidget(boxed(pages))
+        self.addActions(self.do.all)  # or their keys would go when the menus are hidden
         self.resize(1280, 720)
         self._arrange()
         if isinstance(stored := self.preferences.value("window"), QByteArray):
@@ -121,11 +126,15 @@ class Window(QMainWindow):
         layout = self.arrangement
         self.dashboard.arrange()
         self.check_page.setVisible(layout.checking)
-        self.dashboard.setVisible(not layout.checking)
-        self.toolbar.setVisible(not (layout.checking or layout.in_lab))
-        # Without the plots, its figures would give away what a lesson asks.
-        self.status.setVisible(layout.plotted and not layout.checking)
-        if not layout.in_lesson:
+        self.lessons.page.setVisible(self.lessons.active and not layout.checking)
+        on_dashboard = not (layout.checking or self.lessons.active)
+        self.dashboard.setVisible(on_dashboard)
+        self.status.setVisible(on_dashboard)
+        self.toolbar.setVisible(on_dashboard and not layout.presenting)
+        self.menus.setVisible(not layout.presenting)
+        if layout.presenting:
+            self._apply_theme()
+        if not self.lessons.active:
             (self.check_page if layout.checking else self.plots).setFocus()
         self._retitle()
 
@@ -136,17 +145,25 @@ class Window(QMainWindow):
         layout = self.arrangement
         toggled = layout.presenting != theme.now.presenting
         self.speaker.mute(layout.muted)
-        theme.apply(dark=layout.dark, presenting=layout.presenting)
+        self._apply_theme()
         if toggled:
-            self.transport.set_rate(PRESENTING_RATE if layout.presenting else 1.0)
-            self.dashboard.arrange()
+            state = self.windowState() & ~FULL_SCREEN
+            self.setWindowState(state | FULL_SCREEN if layout.presenting else state)
+            if not self.lessons.active:
+                self.transport.set_rate(PRESENTING_RATE if layout.presenting else 1.0)
+            self._arrange()
+
+    def _apply_theme(self) -> None:
+        layout, height = self.arrangement, self.screen().size().height()
+        em = height / LESSON_LINES if layout.presenting and self.lessons.active else None
+        theme.apply(dark=layout.dark, presenting=layout.presenting, em_pixels=em)
 
     def _retitle(self) -> None:
         source = self.session.source
         if self.arrangement.checking and self.checking.game:
             self.setWindowTitle(f"Check of {self.checking.game.name[:LONGEST_TITLE]} – Loopscope")
             return
-        mark = " (what-if)" if source.trace.what_if and not self.arrangement.in_lesson else ""
+        mark = " (what-if)" if source.trace.what_if and not self.lessons.active else ""
         self.setWindowTitle(f"{source.title[:LONGEST_TITLE]}{mark} – Loopscope")
 
     def focusNextPrevChild(self, next: bool) -> bool:
@@ -162,6 +179,8 @@ class Window(QMainWindow):
         key = QKeySequence(event.key() | modifiers.value).toString()
         if self.arrangement.checking and key == "Space":
             self.checking.play(not self.checking.playing)
+        elif self.arrangement.presenting and key == "Esc":
+            self.do.presenting.trigger()
         elif key in SHARED_KEYS:
             self.do.by_key[key].trigger()
 
@@ -184,7 +203,8 @@ class Window(QMainWindow):
         if not self.session.may_leave():
             event.ignore()
             return
-        self.preferences.setValue("window", self.saveGeometry())
+        if not self.arrangement.presenting:
+            self.preferences.setValue("window", self.saveGeometry())
         self.preferences.setValue("dark", self.arrangement.dark)
         self.preferences.setValue("mute", self.arrangement.muted)
         self.dashboard.remember(self.preferences)
