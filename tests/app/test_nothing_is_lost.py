@@ -83,7 +83,7 @@ def test_a_source_is_left_only_once_its_notes_are_with_its_recording(user, tmp_p
     if asks:
         kept = load(tmp_path / "kept.tape")
     else:
-        kept = next(each for each in recordings.listed() if NAME in each.title).read()
+        kept = next(each for each in recordings.runs() if not each.temporary).read()
     assert holds_the_edits(kept)
     assert kept.provenance == before.provenance
     if begin is not simulation:
@@ -116,33 +116,6 @@ def test_a_marker_on_a_reacting_replay_keeps_its_moment(user):
     user.click("Back to as recorded")
     (marker,) = user.settle().session.source.annotations.markers
     assert marker.frame == user.session.trace.frame_at(moment) > 40
-
-
-def test_a_record_tape_and_its_report_follow_every_edit(user, home, tmp_path):
-    user.go_live().click("Record")
-    first = user.frames(40).tape.first_frame + 20
-    for row, text in enumerate(("draft", "mistake", "late mistake")):
-        user.mark(first + row, text)
-    user.mark(first, "reworded")
-    user.mark(first + 1, "")
-    user.choose("device", "low-power-phone")
-    user.frames(10)
-    user.click("Record")
-    user.sees("Kept as")
-    user.mark(first + 2, "")
-    until(lambda: not jobs.any_busy())
-
-    (path,) = recordings.kept()
-    tape = load(path)
-    assert [marker.text for marker in tape.markers] == ["reworded", "low-power-phone"]
-    assert tape.deltas[tape.markers[0].frame] == user.recorded.raw_delta[first]
-    user.will_answer(tmp_path / "report")
-    user.window.do.export_report.trigger()
-    user.sees("report.html")
-    page = (tmp_path / "report.html").read_text("utf-8")
-    assert "reworded" in page
-    assert "mistake" not in page
-    assert "draft" not in page
 
 
 @pytest.fixture

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from loopscope import ManualFrameSource, Runner, load, reproduce
+from loopscope import ManualFrameSource, Runner, reproduce
 from loopscope.formats.tape.lines import header_line
 from loopscope.formats.tape.recorder import Recorder
 from loopscope.tapes.events import Marker
-from loopscope_app.annotations import Annotations
 from loopscope_app.loop_process import recordings
 from loopscope_app.loop_process.parts import PartWriter
 from loopscope_app.loop_process.recordings import Recording
@@ -33,20 +32,10 @@ def size(recording):
 
 def test_pruning_drops_the_oldest_parts_and_the_rest_still_replays():
     recording = recorded(4)
-    recording.store(Annotations(markers=(Marker(350, "late"),)))
     recordings.prune(size(recording) * 0.6)
     tape = recording.read()
-    assert (len(tape), tape.markers) == (200, (Marker(150, "late"),))
+    assert len(tape) == 200
     assert np.array_equal(reproduce(tape).results.time_buffer, tape.results.time_buffer)
-
-
-def test_a_marked_part_outlives_pruning(home):
-    recording = recorded(3)
-    recording.store(Annotations(markers=(Marker(120, "this"),)))
-    recordings.prune(0)
-    assert recordings.unsaved() == []
-    (kept,) = map(load, (home / "tapes").iterdir())
-    assert (len(kept), kept.markers) == (100, (Marker(20, "this"),))
 
 
 def test_a_run_in_progress_has_a_limit_of_its_own_and_is_not_offered():
@@ -61,26 +50,10 @@ def test_a_run_in_progress_has_a_limit_of_its_own_and_is_not_offered():
     assert recordings.interrupted() == recording
 
 
-def test_a_named_run_outlives_pruning_whole(home):
-    recorded(2).store(Annotations("Boss fight", "It stutters."))
-    recordings.prune(0)
-    kept = [load(path) for path in recordings.kept()]
-    assert [(len(tape), tape.name, tape.description) for tape in kept] == [
-        (100, "Boss fight", "It stutters.")
-    ] * 2
-
-
-def test_a_run_with_a_word_on_it_stays_listed_however_old():
-    runs = sorted((recorded(1) for _ in range(25)), key=lambda each: each.folder)
-    runs[0].store(Annotations(markers=(Marker(5, "this"),)))
-    runs[1].store(Annotations("That"))
-    assert recordings.listed() == [*runs[:4:-1], runs[1], runs[0]]
-
-
 def test_a_folder_from_the_first_release_opens_whole():
     recording = recorded(2)
     (recording.folder / "markers.json").write_text('[{"type":"marker","frame":150,"text":"mine"}]')
     (recording.folder / "changes.json").write_text('[{"type":"marker","frame":9,"text":"144hz"}]')
     tape = recording.read()
     assert (len(tape), tape.markers) == (200, (Marker(9, "144hz"), Marker(150, "mine")))
-    assert tape.name.startswith("Run of 20")
+    assert tape.origin.began

@@ -1,38 +1,62 @@
-"""Every live run is on disk, as a folder of tapes that continue each other.
+"""Every run is on disk, as a folder of tapes that continue each other.
 
 Each part is named by its first frame and starts with the loop's state, so old ones can be pruned.
-Beside them are the user's markers (markers.json), the name and description (about.json), and the
-markers that note a change to the device or the scene (changes.json). A run of the user's game
-is one part, and game.json names the game.
+docs/recordings.md lists the small files that lie beside the parts.
 """
 
 import shutil
 import tempfile
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec import structs
 from PySide6.QtCore import QLockFile
 
 from loopscope import FileError, Tape
 from loopscope.files import blame, data_folder, write_atomically
 from loopscope.formats.tape.reader import read_tape
-from loopscope.formats.tape.writer import tape_lines
 from loopscope.progress import Progress
 from loopscope.tapes.events import Marker
+from loopscope.tapes.origin import DATE_FORMAT
+from loopscope.tapes.setup import run_name
 from loopscope_app.annotations import Annotations
 
-UNSAVED_BYTES = 512 * 2**20
+TEMPORARY_BYTES = 512 * 2**20
 RUNNING_BYTES = 2**30  # about a day at 60 Hz, and as much as a laptop can read back at once
-MOST_LISTED = 20  # of the runs that the user has left no word on
+TRASH_SECONDS = 7 * 86_400
 TIMESTAMP = "%Y-%m-%d %H.%M.%S"
 
 Stored = TypeVar("Stored")
+
+
+def runs_folder() -> Path:
+    return data_folder() / "recordings"
+
+
+def tapes_folder() -> Path:
+    return data_folder() / "tapes"
+
+
+def trash_folder() -> Path:
+    return data_folder() / "trash"
+
+
+def time_in(name: str) -> datetime | None:
+    """The local time that the name of a run's folder, or of a kept tape, starts with."""
+    try:
+        return datetime.fromisoformat(name[:19].replace(".", ":")).astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def is_part(name: str) -> bool:
+    return name[:12].isdigit() and name[12:] == ".tape"
 
 
 @dataclass(frozen=True)
@@ -42,25 +66,15 @@ class Recording:
     @classmethod
     def new(cls) -> "Recording":
         """A folder that counts as interrupted until it is settled."""
-        with blame(root := data_folder() / "recordings"):
+        with blame(root := runs_folder()):
             root.mkdir(parents=True, exist_ok=True)
             folder = Path(tempfile.mkdtemp(prefix=f"{time.strftime(TIMESTAMP)} ", dir=root))
             (folder / "interrupted").touch()
         return cls(folder)
 
     @property
-    def began(self) -> str:
-        return self.folder.name.rpartition(" ")[0]
-
-    @property
-    def title(self) -> str:
-        when = self.began.replace(".", ":")
-        name = self.annotations().name or self._read("game", str)
-        return f"{name} ({when})" if name else f"Run of {when}"
-
-    @property
     def parts(self) -> list[Path]:
-        return sorted(self.folder.glob(f"{'[0-9]' * 12}.tape"))
+        return sorted(path for path in self.folder.glob("*.tape") if is_part(path.name))
 
     @property
     def size(self) -> int:
@@ -70,7 +84,7 @@ class Recording:
         return self.folder / f"{first_frame:012}.tape"
 
     def lock(self) -> QLockFile | None:
-        """Held by the window that is recording here; None if another holds it."""
+        """Held by the window that shows this run; None if another holds it."""
         lock = QLockFile(str(self.folder / "lock"))
         lock.setStaleLockTime(0)
         return lock if lock.tryLock(0) else None
@@ -78,104 +92,132 @@ class Recording:
     def settle(self) -> None:
         (self.folder / "interrupted").unlink(missing_ok=True)
 
-    def store(self, annotations: Annotations) -> None:
-        self._write("markers", annotations.markers)
-        self._write("about", Annotations(annotations.name, annotations.description))
+    # What the user has said about it
+
+    @property
+    def kept(self) -> bool:
+        return (self.folder / "kept").exists()
+
+    def keep(self, on: bool) -> None:
+        with blame(flag := self.folder / "kept"):
+            flag.touch() if on else flag.unlink(missing_ok=True)
+
+    @property
+    def temporary(self) -> bool:
+        """Whether it may be pruned. Notes that cannot be read are still the user's notes."""
+        with suppress(FileError):
+            return not self.kept and self.annotations() == Annotations()
+        return False
+
+    def annotations(self) -> Annotations:
+        """Only what the user typed."""
+        about = self._read("about", Annotations) or Annotations()
+        return about.plus(self._read("markers", list[Marker]) or ())
+
+    def store_about(self, name: str, notes: str) -> None:
+        self._write("about", Annotations(name, notes))
+
+    def store_markers(self, markers: list[Marker], removed: list[Marker]) -> None:
+        """`removed` are markers of the recorder's own, which stay in its files."""
+        self._write("markers", markers)
+        if removed:
+            self._write("removed", removed)
 
     def store_game(self, name: str) -> None:
         self._write("game", name)
 
-    def store_changes(self, changes: Sequence[Marker]) -> None:
+    def store_changes(self, changes: list[Marker]) -> None:
         self._write("changes", changes)
 
-    def annotations(self) -> Annotations:
-        about = self._read("about", Annotations) or Annotations()
-        return about.plus(self._read("markers", list[Marker]) or ())
+    @property
+    def game(self) -> str:
+        """For a run whose tape does not name its game. A page is named by its address."""
+        return self._read("game", str) or ""
 
-    def read(self, progress: Progress | None = None, parts: Sequence[Path] = ()) -> Tape:
-        """All of it, or some parts, with what the user typed."""
-        whole = not parts
+    # Its frames
+
+    def recorded(self, progress: Progress | None = None) -> Tape:
+        """The run under a name of its own, with nothing that the user typed."""
         with blame(self.folder):
-            parts = parts or self.parts
+            if not (parts := self.parts):
+                raise FileError("this recording has been deleted")
             tape = read_tape(*parts, progress=progress)
-        tape = replace(tape, name=self.title, first_frame=int(parts[0].stem) if parts else 0)
-        annotations = self.annotations().plus(self._read("changes", list[Marker]) or ())
-        annotations = annotations.plus(Annotations.of(tape).markers)
-        return replace(annotations.applied(tape, to_the_end=whole), first_frame=0)
+        origin = tape.origin
+        if not origin.date and (began := time_in(self.folder.name)):
+            game = tape.name if tape.language == "javascript" else self.game  # never an address
+            origin = structs.replace(origin, date=began.strftime(DATE_FORMAT), game=game)
+        tape = replace(tape, first_frame=int(parts[0].stem), origin=origin)
+        own = Annotations.of(tape).plus(self._read("changes", list[Marker]) or ())
+        return replace(own.applied(tape), name=run_name(tape) or tape.name or "Run")
 
-    def discard(self, part: Path) -> None:
-        """Delete a part. One that the user marked, or of a run that they named, is kept instead."""
-        annotations, first = self.annotations(), int(part.stem)
-        stop = min((int(later.stem) for later in self.parts if later > part), default=float("inf"))
-        if annotations.name or any(first <= each.frame < stop for each in annotations.markers):
-            write_atomically(kept_path(self.began), tape_lines(self.read(parts=[part])))
-        part.unlink()
+    def annotated(self, recorded: Tape) -> Tape:
+        removed = self._read("removed", list[Marker]) or ()
+        own = (marker for marker in Annotations.of(recorded).markers if marker not in removed)
+        return self.annotations().plus(own).applied(recorded)
+
+    def read(self, progress: Progress | None = None) -> Tape:
+        return replace(self.annotated(self.recorded(progress)), first_frame=0)
 
     def _write(self, name: str, value: object) -> None:
         write_atomically(self.folder / f"{name}.json", [msgspec.json.encode(value)], overwrite=True)
 
     def _read(self, name: str, kind: type[Stored]) -> Stored | None:
-        path = self.folder / f"{name}.json"
-        with blame(path):
+        with blame(path := self.folder / f"{name}.json"):
             try:
-                return msgspec.json.decode(path.read_bytes(), type=kind) if path.exists() else None
+                return msgspec.json.decode(path.read_bytes(), type=kind)
+            except FileNotFoundError:
+                return None
             except msgspec.DecodeError as error:
                 raise FileError(str(error)) from None
 
 
-def unsaved() -> list[Recording]:
+def runs() -> list[Recording]:
     """Newest first."""
-    found = sorted((data_folder() / "recordings").glob("*/"), reverse=True)
-    return [Recording(folder) for folder in found]
-
-
-def listed() -> list[Recording]:
-    """The latest runs, and every one that the user has named or marked, however old."""
-    found = [each for each in unsaved() if each.parts]
-    return found[:MOST_LISTED] + [
-        each for each in found[MOST_LISTED:] if each.annotations() != Annotations()
-    ]
+    return [Recording(folder) for folder in sorted(runs_folder().glob("*/"), reverse=True)]
 
 
 def interrupted() -> Recording | None:
     """The latest recording that ended in a crash, and has not been looked at or dismissed."""
-    crashed = (each for each in unsaved() if (each.folder / "interrupted").exists() and each.parts)
+    crashed = (each for each in runs() if (each.folder / "interrupted").exists() and each.parts)
     return next((each for each in crashed if each.lock()), None)
-
-
-def kept() -> list[Path]:
-    """The tapes in the folder that is never pruned, newest first."""
-    return sorted((data_folder() / "tapes").glob("*.tape"), reverse=True)
 
 
 def kept_path(name: str) -> Path:
     """A new file in the folder that is never pruned."""
-    with blame(folder := data_folder() / "tapes"):
+    with blame(folder := tapes_folder()):
         folder.mkdir(parents=True, exist_ok=True)
     stems = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(path for stem in stems if not (path := folder / f"{stem}.tape").exists())
 
 
-def prune(limit: int = UNSAVED_BYTES, running_limit: int = RUNNING_BYTES) -> None:
-    """Discard the oldest parts until the rest fit. A run that is open has a limit of its own."""
-    # Another window may be pruning too.
-    with blame(data_folder() / "recordings"), suppress(FileNotFoundError):
-        room = limit
-        for recording in unsaved():
+def prune(limit: int = TEMPORARY_BYTES, running_limit: int = RUNNING_BYTES) -> None:
+    """Delete the oldest parts of temporary runs until the rest fit, and empty the old trash.
+
+    A run that is open has a limit of its own.
+    """
+    room = limit
+    for recording in runs():
+        # Another window may be pruning too.
+        with blame(recording.folder), suppress(FileNotFoundError):
+            if not recording.temporary:
+                continue
             if (size := recording.size) <= min(room, running_limit):
                 room -= size
             elif lock := recording.lock():
-                _shrink(recording, recording.parts, size - room)
+                _shrink(recording.parts, size - room)
                 room = 0
                 if not recording.parts:
                     lock.unlock()
                     shutil.rmtree(recording.folder)
             else:
-                _shrink(recording, recording.parts[:-1], size - running_limit)
+                _shrink(recording.parts[:-1], size - running_limit)
+    for deleted in trash_folder().glob("*/"):
+        if (when := time_in(deleted.name)) and when.timestamp() < time.time() - TRASH_SECONDS:
+            shutil.rmtree(deleted, ignore_errors=True)
 
 
-def _shrink(recording: Recording, parts: Sequence[Path], excess: float) -> None:
+def _shrink(parts: list[Path], excess: float) -> None:
     for part in parts:
         if excess > 0:
             excess -= part.stat().st_size
-            recording.discard(part)
+            part.unlink()

@@ -1,7 +1,7 @@
-"""The copy on disk of a run that is under way."""
+"""The copy on disk of the run that is on screen."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,34 +18,58 @@ from loopscope_app.loop_process import recordings
 from loopscope_app.loop_process.recordings import Recording
 from loopscope_app.notices import Notices
 
+PRUNE_SECONDS = 60.0  # pruning looks into every recording, and there may be thousands
+
 
 class Backup:
-    def __init__(self, notices: Notices) -> None:
+    def __init__(
+        self, notices: Notices, recording: Recording | None = None, recorded: Tape | None = None
+    ) -> None:
+        """For a new run or, given a recording and its `recorded` tape, for one that is reopened."""
         self._notices = notices
-        self._pruning = Job(notices.refuse)
+        self._pruning, self._next_pruning = Job(notices.refuse), 0.0
         self.whole, self.problem = True, ""
         """Every frame so far has reached the disk, so memory need not hold them all."""
+        self._recorders_own = Annotations.of(recorded) if recorded else Annotations()
         self.recording: Recording | None = None
         try:
-            self.recording = Recording.new()
+            self.recording = recording or Recording.new()
             self._lock = self.recording.lock()
         except FileError as error:
             self.fail(str(error))
 
     def fail(self, cause: str) -> None:
         self.whole, self.problem = False, cause
-        text = f"This run is no longer backed up on disk, though Save still works. {cause}"
+        text = f"This run is no longer being written to disk. You can still save it. {cause}"
         self._notices.post("disk", text, level="error")
 
     def store(self, annotations: Annotations) -> bool:
         """Returns whether they are now safe, with the frames that they are about."""
-        return self._write(lambda recording: recording.store(annotations)) and self.whole
+        if self.recording is None:
+            return False
+        # What the recorder wrote is not stored as the user's, or it would stop the pruning.
+        own, markers = self._recorders_own, annotations.markers
+        name = "" if annotations.name == own.name else annotations.name
+        notes = "" if annotations.description == own.description else annotations.description
+        try:
+            self.recording.store_about(name, notes)
+            self.recording.store_markers(
+                [marker for marker in markers if marker not in own.markers],
+                [marker for marker in own.markers if marker not in markers],
+            )
+        except FileError as error:
+            self._notices.refuse(error)
+            return False
+        return self.whole
 
-    def store_changes(self, changes: Sequence[Marker]) -> None:
-        self._write(lambda recording: recording.store_changes(changes))
+    def store_changes(self, changes: list[Marker]) -> None:
+        if self.recording:
+            with suppress(FileError):
+                self.recording.store_changes(changes)
 
     def prune(self) -> None:
-        if self.recording:
+        if self.recording and time.monotonic() >= self._next_pruning:
+            self._next_pruning = time.monotonic() + PRUNE_SECONDS
             self._pruning.follow(lambda _: recordings.prune(), lambda _: None)
 
     def settle(self) -> None:
@@ -72,12 +96,3 @@ class Backup:
                 return end
             save(excerpt(end, joint - end.first_frame, len(end)), rest := Path(scratch, "end.tape"))
             return replace(read_tape(*earlier, rest, progress=progress), first_frame=starts[0])
-
-    def _write(self, write: Callable[[Recording], None]) -> bool:
-        try:
-            if self.recording:
-                write(self.recording)
-        except FileError as error:
-            self._notices.refuse(error)
-            return False
-        return self.recording is not None

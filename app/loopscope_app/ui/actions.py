@@ -12,7 +12,6 @@ from loopscope_app.model import loop_requests
 from loopscope_app.model.layout import DASHBOARD_TABS, Layout
 from loopscope_app.model.session import Session
 from loopscope_app.model.transport import Transport
-from loopscope_app.sources.source import Ability
 from loopscope_app.ui import dialogs
 from loopscope_app.ui.lesson_mode import LessonMode
 from loopscope_app.ui.my_game import MyGameRequests
@@ -59,7 +58,7 @@ class Actions(QObject):
         self._add_for_the_run(transport)
         self._add_for_the_view(transport)
         self._add_for_learning(lessons)
-        self._group_for_the_dashboard()
+        self._group_by_page(lessons)
         for signal in (session.adjusted, session.live_changed, session.view.selected):
             signal.connect(self._enable)
 
@@ -102,8 +101,6 @@ class Actions(QObject):
             "Next frame", "Right", partial(transport.step, 1), "Go on one frame, or run one."
         )
         self.stop = add("Stop", "Ctrl+.", transport.stop, "End the run. Its frames stay.")
-        self.record = add("Record", "R", self._record, "Keep a span as a tape of its own.")
-        self.record.setCheckable(True)
         self.back_to_live = add(
             "Back to live", "L", transport.back_to_live, "Go to the running loop."
         )
@@ -156,22 +153,32 @@ class Actions(QObject):
         self.open_lesson = add(
             "Open a lesson file…", "", partial(dialogs.ask_for_lesson, parent, lessons.go_to)
         )
+        self.hand_in = add("Hand in my results…", "", lessons.hand_in)
+        self.collect = add("Collect a class's results…", "", lessons.collect)
         self.shortcuts = add(
             "Shortcuts", "F1", partial(dialogs.show_shortcuts, parent, self.by_key)
         )
         self.browser_recorder = add("Browser recorder", "", partial(dialogs.show_recorder, parent))
 
-    def _group_for_the_dashboard(self) -> None:
-        """Most actions are about the plots, and must do nothing while a check hides those."""
+    def _group_by_page(self, lessons: LessonMode) -> None:
+        """Most actions are about the dashboard, and do nothing while another page hides that."""
         anywhere = [self.run_game, self.check_game, self.open, self.paste, self.quit]
         anywhere += [self.dark, self.presenting, self.mute, self.course, self.open_lesson]
-        anywhere += [self.shortcuts, self.browser_recorder]
-        group = QActionGroup(self._parent)
-        group.setExclusive(False)
+        anywhere += [self.hand_in, self.collect, self.shortcuts, self.browser_recorder]
+        playback = [self.run, self.previous_frame, self.next_frame, *self.zoom_and_pan]
+        with_plots, on_dashboard = QActionGroup(self._parent), QActionGroup(self._parent)
+        with_plots.setExclusive(False)
+        on_dashboard.setExclusive(False)
         for action in self.all:
             if action not in anywhere:
-                group.addAction(action)
-        self._layout.arranged.connect(lambda: group.setEnabled(not self._layout.checking))
+                (with_plots if action in playback else on_dashboard).addAction(action)
+
+        def enable() -> None:
+            with_plots.setEnabled(not self._layout.checking)
+            on_dashboard.setEnabled(not (self._layout.checking or lessons.active))
+
+        self._layout.arranged.connect(enable)
+        lessons.changed.connect(enable)
 
     def _add(self, text: str, keys: str, act: Act, help: str = "") -> QAction:
         self.all.append(action := QAction(text, self))
@@ -199,16 +206,10 @@ class Actions(QObject):
             muted=self.mute.isChecked(),
         )
 
-    def _record(self) -> None:
-        self._session.source.keep(self.record.isChecked())
-
     def _enable(self) -> None:
         session, source = self._session, self._session.source
-        under_way = source.state != "stopped"
-        self.record.setEnabled(under_way and source.can(Ability.KEEP_SPAN))
-        self.record.setChecked(under_way and source.keeping is not None)
-        self.hitch.setEnabled(under_way and source.can(Ability.HITCH))
-        self.switch_tab.setEnabled(under_way and source.can(Ability.SWITCH_TAB))
+        self.hitch.setEnabled(session.can("hitch"))
+        self.switch_tab.setEnabled(session.can("switch_tab"))
         self.reset.setEnabled(
             bool(session.loop and loop_requests.can_use(session, Loop.of(session.loop.name)))
         )

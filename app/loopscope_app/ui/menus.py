@@ -10,12 +10,10 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from loopscope import Loop, policies
 from loopscope.formats.loading import built_in_tapes
 from loopscope_app.lessons import course
-from loopscope_app.loop_process import recordings
 from loopscope_app.model.layout import Layout, Tab
 from loopscope_app.model.session import Session
 from loopscope_app.model.transport import Transport
 from loopscope_app.sources.setup import Comparison
-from loopscope_app.sources.source import Ability
 from loopscope_app.ui.actions import Act, Actions
 from loopscope_app.ui.lesson_mode import LessonMode
 from loopscope_app.ui.opening import Opening
@@ -41,20 +39,18 @@ class MenuBar(QMenuBar):
         self._run_game = actions.run_game
         self.sources = self._listing("Source", self._sources)
         self.comparisons = self._listing("Compare with", self._comparisons)
-        self.unsaved = self._listing("Unsaved recordings", self._unsaved)
         recent = self._listing("Open recent", self._recent_files)
-        kept = self._listing("Kept tapes", self._kept)
         built_in = self._listing("Built-in tapes", self._built_in_tapes)
         self._menu(
             "&File",
             [a.run_game, a.check_game],
-            [a.open, a.paste, recent, built_in, self.unsaved, kept],
+            [a.open, a.paste, recent, built_in],
             [a.save, a.save_what_if, a.save_selection, a.describe, a.export_report, a.export_plots],
             [a.quit],
         )
         self._menu(
             "L&oop",
-            [a.run, a.previous_frame, a.next_frame, a.stop, a.record, a.back_to_live],
+            [a.run, a.previous_frame, a.next_frame, a.stop, a.back_to_live],
             [a.undo, a.redo, a.reset, a.code],
             [a.hitch, a.switch_tab],
             [self.sources, self.comparisons],
@@ -70,7 +66,9 @@ class MenuBar(QMenuBar):
             name: self._entry(self, f"{number}. {title}", partial(lessons.go_to, name))
             for number, (name, title) in enumerate(course.titles().items(), 1)
         }
-        menu = self._menu("&Lessons", [a.course, a.open_lesson], self._lessons.values())
+        menu = self._menu(
+            "&Lessons", [a.course, a.open_lesson], self._lessons.values(), [a.hand_in, a.collect]
+        )
         menu.aboutToShow.connect(self._tick_lessons)
         self._menu("&Help", [a.shortcuts, a.browser_recorder])
 
@@ -122,19 +120,11 @@ class MenuBar(QMenuBar):
             title = name.replace("-", " ").capitalize().replace("hz", " Hz")
             yield title, partial(self._opening.open, [str(path)])
 
-    def _unsaved(self) -> Entries:
-        for recording in recordings.listed():
-            yield recording.title, partial(self._opening.recover, recording)
-
-    def _kept(self) -> Entries:
-        for path in recordings.kept():
-            yield path.stem, partial(self._opening.open, [str(path)])
-
     def _sources(self) -> Entries:
         session = self._session
         yield "Run my game…", self._run_game.trigger
         yield "Live loop", self._transport.to_built_in_loop
-        if session.source.can(Ability.STEER_LOOP):
+        if session.own_loop:
             yield "This recording, as a tape", session.study_recording
         yield "Simulated device", lambda: session.simulate(session.setup.device)
         yield None

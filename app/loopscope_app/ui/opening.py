@@ -30,7 +30,6 @@ class Opening(QObject):
         self._reread: Callable[..., object] = self.open
         """The same, for the input that is on screen."""
         session.opened.connect(self._job.cancel)
-        session.notices.kept.connect(self._offer_kept)
 
     def recent_files(self) -> list[str]:
         return self._preferences.recent_files()
@@ -93,13 +92,9 @@ class Opening(QObject):
 
     def offer_recovery(self) -> None:
         if recording := recordings.interrupted():
-            text = f"{recording.title} was cut short. Its recording is safe."
+            text = "A run was cut short. Its recording is safe."
             actions = {"Open it": partial(self.recover, recording)}
             self._notices.post("recovery", text, actions, dismissed=recording.settle)
-
-    def _offer_kept(self, file: str) -> None:
-        self._preferences.remember_file(file)
-        self._notices.post("saved", f"Kept as {file}", {"Open": partial(self.open, [file])})
 
     def _compare(self, tapes: dict[str, Tape]) -> None:
         self._session.compare(*(Comparison(tape.name, tape=tape) for tape in tapes.values()))

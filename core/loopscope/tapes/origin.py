@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from msgspec import Struct
 
+DATE_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 SYSTEMS = {"Darwin": "macOS"}
 
 
@@ -31,7 +32,7 @@ class Origin(Struct, frozen=True, omit_defaults=True):
         """For a run that begins now, on this machine."""
         system = SYSTEMS.get(platform.system(), platform.system())
         machine = f"{system}, {platform.machine()}, {os.cpu_count()} cores"
-        date = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        date = datetime.now(UTC).strftime(DATE_FORMAT)
         return cls(date, our_version(), machine, **known)
 
     @property

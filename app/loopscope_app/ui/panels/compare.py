@@ -10,7 +10,7 @@ from loopscope import summarise
 from loopscope.analysis.metrics import duration
 from loopscope_app.jobs import Job
 from loopscope_app.model.session import Session
-from loopscope_app.sources.source import Run
+from loopscope_app.sources.source import LabelledTrace
 from loopscope_app.ui import theme
 from loopscope_app.ui.panels.everywhere import EverywherePanel
 from loopscope_app.ui.widgets.figures import Figures
@@ -23,7 +23,7 @@ def _known(figure: float | None, style: str) -> str:
     return UNKNOWN if figure is None else format(figure, style)
 
 
-def differences(runs: Sequence[Run]) -> list[list[str]]:
+def differences(runs: Sequence[LabelledTrace]) -> list[list[str]]:
     """A row for each figure, and for each setting on which the runs that have it disagree."""
     summaries = [summarise(run.trace) for run in runs]
     figures = {

@@ -43,7 +43,6 @@ class Toolbar(QToolBar):
         self._add(actions.next_anomaly, "chevron-double-right")
         self._add(actions.marker, "flag-outline")
         self.addSeparator()
-        self._add(actions.record, "record", named=True)
         self._add(actions.open, "folder-open-outline", named=True)
         self._add(actions.save, "content-save-outline", named=True)
         self.addSeparator()
@@ -92,7 +91,6 @@ class Toolbar(QToolBar):
         actions.back_to_live.setEnabled(not session.view.live)
         self.setIconSize(QSize(theme.em(1.6), theme.em(1.6)))
         self._icons[actions.run] = "pause" if transport.moving else "play"
-        faint = theme.now.faded("muted", 0.5)
+        colour, faint = theme.now.colour("text"), theme.now.faded("muted", 0.5)
         for action, icon in self._icons.items():
-            colour = theme.now.colour("lost" if action is actions.record else "text")
             action.setIcon(qtawesome.icon(f"mdi6.{icon}", color=colour, color_disabled=faint))
