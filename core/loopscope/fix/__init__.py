@@ -1,0 +1,1 @@
+"""Patches for what a check finds, each played before it is offered."""
