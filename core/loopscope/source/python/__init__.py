@@ -1,0 +1,1 @@
+"""Python source. It is read inside the game too, so this uses the standard library alone."""
