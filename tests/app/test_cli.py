@@ -174,7 +174,7 @@ def test_an_interrupted_recording_opens(how, status):
 @pytest.mark.parametrize(("how", "offered"), [(signal.SIGINT, False), (signal.SIGKILL, True)])
 def test_ending_the_window_leaves_no_process_and_a_crash_is_offered_back(how, offered):
     with subprocess.Popen(COMMAND) as window:
-        until(lambda: any(each.parts and len(each.read()) > 90 for each in recordings.unsaved()))
+        until(lambda: any(each.parts and len(each.read()) > 90 for each in recordings.runs()))
         (loop,) = psutil.Process(window.pid).children()
         window.send_signal(how)
     until(lambda: not loop.is_running() or loop.status() == psutil.STATUS_ZOMBIE)

@@ -76,7 +76,7 @@ def test_a_hitch_and_a_hidden_tab_show_in_the_deltas(user):
     user.frames(2)
     assert user.recorded.raw_delta[hidden.frame] > 490
     user.click("Stop")
-    assert recordings.unsaved()[0].read().track("hidden") == [hidden]
+    assert recordings.runs()[0].read().track("hidden") == [hidden]
 
 
 def test_pause_step_and_resume_leave_no_gap(user):
@@ -150,23 +150,10 @@ def test_a_saved_run_reproduces_bit_for_bit(user, tmp_path):
     user.sees("Saved")
 
     tape = load(tmp_path / "run.tape")
-    assert tape.name == "run"
-    assert "update cost = 12 ms" in [marker.text for marker in tape.markers]
+    assert tape.name == "pile on 60 Hz with 12 ms updates"
+    assert "update cost = 12 ms" in [event.text for event in tape.track("setting")]
     for recorded, replayed in zip(tape.results, reproduce(tape).results, strict=True):
         assert np.array_equal(recorded, replayed)
-
-
-def test_record_keeps_a_span_as_its_own_tape(user, home):
-    user.go_live().frames(10)
-    user.click("Record")
-    user.frames(30)
-    user.click("Record")
-    user.sees("Kept as")
-    user.frames(10)
-    (path,) = (home / "tapes").iterdir()
-    kept = load(path)
-    assert 10 < len(kept) < len(user.recorded) - 10
-    assert np.array_equal(reproduce(kept).results.time_buffer, kept.results.time_buffer)
 
 
 def test_a_killed_loop_is_reported_restarted_and_recovered(user, new_user):

@@ -202,8 +202,8 @@ def test_a_game_that_dies_leaves_its_traceback_and_its_tape(user, script):
     user.settle().slide("delta", 1000 / 120)
     user.settle().sees("WHAT-IF")
 
-    kept = recordings.listed()[0].read()
-    assert kept.name.startswith("game.py (")
+    kept = recordings.runs()[0].read()
+    assert kept.name == "game.py"
     assert np.array_equal(kept.deltas, user.session.source.tape.deltas)
     assert [marker.text for marker in kept.markers] == ["mine"]
     (script.parent / "crash").unlink()

@@ -28,13 +28,7 @@ class Act(Struct, tag=True):
     action: Action
 
 
-class Keep(Struct, tag=True):
-    """Also record to this file from now on, or with None stop doing so."""
-
-    path: str | None
-
-
-Command = Configure | Act | Keep
+Command = Configure | Act
 
 
 class ShapesChanged(Struct, tag=True):
@@ -59,27 +53,14 @@ class Halted(Struct, tag=True):
     reason: str
 
 
-class SpanBegan(Struct, tag=True):
-    """The answer to Keep: which frame of the run is the first in that file."""
-
-    path: str
-    first_frame: int
-
-
-class SpanEnded(Struct, tag=True):
-    """The file is closed, so the window may put the markers in."""
-
-
 class Unwritten(Struct, tag=True):
     """A recording cannot go on. The loop does."""
 
     cause: str
-    kept: bool
-    """It is the span that the user asked to keep."""
 
 
 class Failed(Struct, tag=True):
     cause: str
 
 
-Report = ShapesChanged | Drawn | Sounded | Halted | SpanBegan | SpanEnded | Unwritten | Failed
+Report = ShapesChanged | Drawn | Sounded | Halted | Unwritten | Failed

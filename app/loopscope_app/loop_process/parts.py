@@ -19,10 +19,11 @@ class PartWriter:
     def is_full(self, frames: int) -> bool:
         return frames - self.first_frame >= PART_FRAMES or self._bytes >= PART_BYTES
 
-    def begin_part(self, first_frame: int) -> None:
+    def begin_part(self, first_frame: int, header: bytes) -> None:
         if self._file:
             self._file.close()
         self._file, self.first_frame, self._bytes = None, first_frame, 0
+        self._header = header
 
     def write(self, data: bytes) -> None:
         if not self._failed:

@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -17,12 +16,13 @@ from PySide6.QtCore import QCoreApplication, QObject, Signal
 
 from loopscope import FileError, Frame, Loop, LoopscopeError
 from loopscope.formats.tape.lines import encode, event_line, header_line
-from loopscope.formats.tape.recorder import Recorder, TapeFile
+from loopscope.formats.tape.recorder import Recorder
 from loopscope.tapes.events import TapeEvent
 from loopscope_app.loop_process import messages as m
 from loopscope_app.loop_process.loop import LiveLoop
 from loopscope_app.loop_process.parts import PartWriter
 from loopscope_app.loop_process.recordings import Recording
+from loopscope_app.loop_process.setup_lines import described_change, live_origin
 from loopscope_app.scenes import Picture, Shapes, load_engine
 
 PIPE_SECONDS = 0.008
@@ -67,7 +67,6 @@ class LoopProcess(QObject):
         self._folder, self._engine = folder, engine
         self._live: LiveLoop | None = None
         self._shapes_drawn: Shapes | None = None
-        self._kept: tuple[TapeFile, Recorder] | None = None
         self._stepping = False
         self._received.connect(self._obey)
         sys.excepthook = lambda kind, error, trace: self._fail(error)
@@ -84,7 +83,7 @@ class LoopProcess(QObject):
         os._exit(0)  # the engine is stuck
 
     def _pass_on(self, command: m.Command | None) -> None:
-        if self._live and not isinstance(command, m.Keep):  # which must change nothing
+        if self._live:
             self._live.machine.wanted.set()
         self._received.emit(command)
 
@@ -93,8 +92,6 @@ class LoopProcess(QObject):
             self._end()
         elif isinstance(command, m.Configure):
             self._configure(command)
-        elif self._live and isinstance(command, m.Keep):
-            self._keep(self._live, command.path)
         elif self._live and isinstance(command, m.Act):
             self._stepping = command.action == "step"
             getattr(self._live.machine, "resume" if self._stepping else command.action)()
@@ -113,9 +110,14 @@ class LoopProcess(QObject):
             live.runner.loop = loop
         if setup.device != before.device:
             live.machine.configure(setup.device)
+            self._note(
+                self._piped.frames, "setting", *described_change(before.device, setup.device)
+            )
         if setup.scene_settings != before.scene_settings and not self._engine:
             live.change(setup.scene_settings.build())
             live.preview()
+            change = described_change(before.scene_settings, setup.scene_settings)
+            self._note(self._piped.frames, "setting", *change)
 
     def _begin(self, loop: Loop, setup: m.Configure) -> None:
         outbox = self._outbox
@@ -123,51 +125,35 @@ class LoopProcess(QObject):
         live = self._live = LiveLoop(
             loop, setup.device, scene, self._draw, lambda *cue: outbox.report(m.Sounded(*cue))
         )
-        header = header_line("Live run")
+        header = self._header()
         outbox.lines.put(header)
         self._piped = Recorder(outbox.lines.put, PIPE_SECONDS)
         self._parts = PartWriter(Recording(Path(self._folder)), header)
         live.recorders = [self._piped]
         if self._folder:
-            live.recorders.append(Recorder(self._guarded(self._parts.write, kept=False)))
+            live.recorders.append(Recorder(self._store))
         live.on_frame = self._after_frame
         gc.freeze()  # a full collection over all that is imported would show as a hitch
         live.run()
 
-    def _guarded(self, write: Callable[[bytes], object], *, kept: bool) -> Callable[[bytes], None]:
-        def guarded(data: bytes) -> None:
-            try:
-                write(data)
-            except FileError as error:
-                self._outbox.report(m.Unwritten(str(error), kept))
+    def _header(self) -> bytes:
+        origin = live_origin(self._setup.device, self._setup.scene_settings, self._engine)
+        return header_line("Live run", origin=origin)
 
-        return guarded
-
-    def _keep(self, live: LiveLoop, path: str | None) -> None:
-        if self._kept:
-            (file, recorder), self._kept = self._kept, None
-            recorder.flush()
-            live.recorders.remove(recorder)
-            file.close()
-            self._outbox.report(m.SpanEnded())
-        if path:
-            try:
-                file = TapeFile(Path(path), header_line(Path(path).stem))
-            except FileError as error:
-                self._outbox.report(m.Unwritten(str(error), kept=True))
-            else:
-                self._kept = file, Recorder(self._guarded(file.write, kept=True))
-                live.recorders.append(self._kept[1])
-                self._outbox.report(m.SpanBegan(path, self._piped.frames))
+    def _store(self, data: bytes) -> None:
+        try:
+            self._parts.write(data)
+        except FileError as error:
+            self._outbox.report(m.Unwritten(str(error)))
 
     def _after_frame(self, frame: Frame) -> None:
         assert self._live
         live, frames = self._live, self._piped.frames
         if live.machine.was_hidden and frames:
-            self._note_hidden()
+            self._note(frames - 1, "hidden", "", {})  # or the frame would read as a freeze
         if self._parts.is_full(frames):
             live.flush()
-            self._parts.begin_part(frames)
+            self._parts.begin_part(frames, self._header())
             for recorder in live.recorders:
                 recorder.store_state()
         hits = self._setup.breakpoints.hits(frame.raw_delta, frame) if frames else {}
@@ -178,17 +164,12 @@ class LoopProcess(QObject):
         if reason and not self._stepping:
             self._outbox.report(m.Halted(reason))
 
-    def _note_hidden(self) -> None:
-        """Say on each tape that its newest frame was spent hidden, or it would read as a freeze."""
-        tapes: list[tuple[Callable[[bytes], object], int]]
-        tapes = [(self._outbox.lines.put, self._piped.frames)]
+    def _note(self, frame: int, kind: str, text: str, data: dict[str, object]) -> None:
+        """Add an event to the window's tape, and to the one on disk."""
+        event = TapeEvent(frame, kind, text, data)
+        self._outbox.lines.put(event_line(event))
         if self._folder:
-            in_part = self._piped.frames - self._parts.first_frame
-            tapes.append((self._guarded(self._parts.write, kept=False), in_part))
-        if self._kept:
-            tapes.append((self._guarded(self._kept[0].write, kept=True), self._kept[1].frames))
-        for write, frames in tapes:
-            write(event_line(TapeEvent(frames - 1, "hidden")))
+            self._store(event_line(event.at(frame - self._parts.first_frame)))
 
     def _draw(self, picture: Picture) -> None:
         preview = not (self._live and self._live.machine.ticking)

@@ -13,7 +13,6 @@ from loopscope import Device, Loop, Tape, Trace
 from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.analysis.frame_cap import own_cap
 from loopscope.charts.scale import Span
-from loopscope.replay.playing import excerpt
 from loopscope_app.annotations import Annotations
 from loopscope_app.jobs import Job
 from loopscope_app.loop_process.messages import Action
@@ -186,7 +185,8 @@ class Session(QObject):
             with_scene = self.takes_scene and few_bodies
             # What is typed while the tape is read counts too.
             tape = live.annotations_on(live.trace).applied(tape)
-            source = ReplayedSource(excerpt(tape, 0, len(tape)), self.notices)
+            source = ReplayedSource(tape, self.notices)
+            source.backup, live.backup = live.backup, None
             if live.unsaved:
                 source.stored = live.stored
             self._replace_source(source, self._fresh(with_scene=with_scene))

@@ -15,7 +15,6 @@ from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.formats.tape.reader import TapeReader
 from loopscope.hosts import protocol
 from loopscope.hosts.running import RunningGame
-from loopscope_app.annotations import Annotations
 from loopscope_app.jobs import Job
 from loopscope_app.loop_process.messages import Action
 from loopscope_app.notices import Notices
@@ -51,7 +50,7 @@ class StartedGame(NamedTuple):
 class GameSource(ReplayedSource):
     def __init__(self, game: StartedGame, notices: Notices) -> None:
         super().__init__(Tape(np.zeros(0)), notices, title=game.name)
-        self.process = self
+        self.process, self.backup = self, game.backup
         self.state, self.growing, self.folder = "running", True, game.folder
         self._game, self._started = game.running, game
         self._reader = TapeReader()
@@ -107,7 +106,8 @@ class GameSource(ReplayedSource):
         self._game.stop()
 
     def close(self) -> None:
-        game, backup = self._game, self._started.backup
+        game, backup = self._game, self.backup
+        self.backup = None  # it is released once the game has ended
 
         def end(_: object) -> None:
             game.close()
@@ -118,10 +118,6 @@ class GameSource(ReplayedSource):
         self._timer.stop()
         Job(self._notices.refuse, vital=True).start(end, bool)  # a game that hangs takes seconds
         super().close()
-
-    def _store(self, annotations: Annotations) -> bool:
-        backup = self._started.backup
-        return backup is not None and backup.store(annotations)
 
     def _send(self, command: protocol.Command) -> None:
         try:
@@ -146,7 +142,7 @@ class GameSource(ReplayedSource):
             case protocol.TapeText(text):
                 self._reader.feed(text)
                 self._heard_at = time.monotonic()
-                self._grow(replace(self._reader.tape(), name=self._title))
+                self._grow(replace(self._reader.tape(), name=self.title))
             case protocol.Abilities():
                 first = "breakpoints" not in self.game.controls
                 self.game = report

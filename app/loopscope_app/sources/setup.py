@@ -111,20 +111,6 @@ class Setup:
         setting = loop.setting(name)
         return setting, loop.values[setting.name]
 
-    def surroundings_since(self, before: "Setup") -> str:
-        """What has changed in the device and the scene, in words."""
-        said = [
-            setting.advise(getattr(new, name))
-            for old, new in (
-                (before.device, self.device),
-                (before.scene_settings, self.scene_settings),
-            )
-            for name, setting in declared(type(new)).items()
-            if getattr(old, name) != getattr(new, name)
-        ]
-        preset = self.device != before.device and self.device.name != "custom"
-        return self.device.name if preset and len(said) > 1 else ", ".join(said)
-
     def run(self, tape: Tape | None) -> Trace:
         """Play a tape, or with None simulate the device."""
         if tape is None:

@@ -18,10 +18,12 @@ from loopscope.progress import Progress
 from loopscope.reports.words import provenance
 from loopscope.tapes.columns import Results
 from loopscope.tapes.events import Marker
+from loopscope.tapes.setup import run_name
 from loopscope_app.annotations import Annotations
 from loopscope_app.loop_process.messages import Action
 from loopscope_app.notices import Notices
 from loopscope_app.scenes import Picture
+from loopscope_app.sources.backup import Backup
 from loopscope_app.sources.preview import Preview
 from loopscope_app.sources.setup import Setup
 
@@ -36,7 +38,6 @@ class Ability(Flag):
     PRINT = auto()
     HITCH = auto()
     SWITCH_TAB = auto()
-    KEEP_SPAN = auto()
 
 
 class Process(Protocol):
@@ -99,13 +100,13 @@ class Source(QObject):
         """Where to look for the source files that its frames name."""
         self.game = Abilities()
         """What the user's game says can be done to it."""
-        self.keeping: Path | None = None
-        """The tape that a span is being written to."""
+        self.backup: Backup | None = None
+        """Where it lies among the recordings, if it is one of them."""
         self.annotations = self.stored = Annotations()
         """What the user has typed, and what of that is safe on disk."""
         self._title, self._notices = title, notices
         self._changes: list[Marker] = []
-        """Markers that are not the user's: a running game's own, and those for a new device."""
+        """Markers that are not the user's: those that a running game's recorder wrote."""
         self._heard_at = time.monotonic()
 
     @property
@@ -122,7 +123,7 @@ class Source(QObject):
 
     @property
     def title(self) -> str:
-        return self.annotations.name or self._title
+        return self.annotations.name or run_name(self.tape or self.trace.tape) or self._title
 
     @property
     def badge(self) -> str:
@@ -155,10 +156,9 @@ class Source(QObject):
         return None
 
     def close(self) -> None:
+        if self.backup:
+            self.backup.release()
         self.deleteLater()
-
-    def keep(self, on: bool) -> None:
-        """Start or end a span that goes to a tape of its own."""
 
     # What the user typed, and what was recorded
 
@@ -169,7 +169,7 @@ class Source(QObject):
 
     def annotate(self, annotations: Annotations) -> None:
         self.annotations = annotations
-        if self._store(annotations):
+        if self.backup and self.backup.store(annotations):
             self.stored = annotations
         self.changed.emit()
 
@@ -191,14 +191,10 @@ class Source(QObject):
         """
         end = self.recorded.to_tape() if self.tape is None else self.tape
         annotations = self.annotations.plus(self._changes)
-        return lambda progress: annotations.applied(self._completed(end, progress))
-
-    def _completed(self, end: Tape, progress: Progress) -> Tape:
-        return end
-
-    def _store(self, annotations: Annotations) -> bool:
-        """Put them on disk without being asked, if there is a place. Returns whether it did."""
-        return False
+        annotations = annotations.described(self.title, annotations.description)
+        if self.tape is None and (backup := self.backup):
+            return lambda progress: annotations.applied(backup.completed(end, progress))
+        return lambda _: annotations.applied(end)
 
     def _enter(self, state: State) -> None:
         self.state, self.growing = state, state == "running"
