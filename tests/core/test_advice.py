@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from deltas import even, played, seen_from_outside
 from loopscope import Loop, Runner, Tape, policies
 from loopscope.analysis.advice import code_for, code_for_cap, policies_for
 from loopscope.tapes.events import TapeEvent
@@ -40,7 +41,7 @@ def pasted(code):
 )
 def test_the_code_steps_as_its_loop_does(loop, monkeypatch):
     code = code_for(loop, tape_of("pygame"))
-    assert "game.py:7" in code and "loopscope" not in code.lower()
+    assert "game.py:7" in code and code.startswith("# Not tried on your game")
     advance, runner = pasted(code)["advance"], Runner(loop, clock=lambda: 0)
     for now in 1000 + np.random.default_rng(1).lognormal(3, 1.2, 300).cumsum():
         monkeypatch.setattr(time, "perf_counter", lambda now=now: now / 1000)
@@ -50,6 +51,14 @@ def test_the_code_steps_as_its_loop_does(loop, monkeypatch):
         assert blend is None or blend == pytest.approx(frame.alpha, abs=1e-6)
     monkeypatch.undo()
     assert (blend is not None) == bool(loop.values.get("interpolate"))
+
+
+@pytest.mark.parametrize("language", ["python", "javascript"])
+def test_a_game_with_its_own_accumulator_is_never_given_a_second(language):
+    tape = seen_from_outside(played(even(50), "accumulator", delta=4), language=language)
+    code = code_for(Loop.of("accumulator", delta=8, max_updates=6), tape)
+    assert "STEP = 1 / 125" in code and "MAX_STEPS = 6" in code
+    assert "while" not in code and "advance" not in code
 
 
 def test_a_step_for_each_frame():
@@ -72,7 +81,7 @@ def test_each_game_is_offered_what_it_can_use():
     assert "arcade" in policies_for(tape_of("arcade"))
     assert "fixed_rate=1 / 50" in code_for(Loop.of("arcade", delta=20), tape_of("arcade"))
     page = tape_of("phaser 3.90", "javascript")
-    assert code_for(Loop.of("phaser"), page) == Loop.of("phaser").snippet()
+    assert code_for(Loop.of("phaser"), page).endswith(Loop.of("phaser").snippet())
     assert "limit: 30" in code_for_cap(30, page)
     assert code_for_cap(30, tape_of("", "")) == ""
 
@@ -83,7 +92,7 @@ def test_a_cap_is_python_with_or_without_a_site(engine):
         code = code_for_cap(60, tape)
         assert "60" in code
         compile(code, engine, "exec")
-    assert code_for_cap(60, tape_of("pygame")).startswith("clock.tick(60)  # at game.py:9")
+    assert "\nclock.tick(60)  # at game.py:9" in code_for_cap(60, tape_of("pygame"))
 
 
 def test_a_loop_with_no_engine_gets_a_limiter_that_allows_for_its_work(monkeypatch):
@@ -99,4 +108,4 @@ def test_a_loop_with_no_engine_gets_a_limiter_that_allows_for_its_work(monkeypat
 def test_a_tape_cannot_put_code_into_advice():
     tape = tape_of("pygame", file="{x}.py\nimport sys; sys.tampered = 1 #\r")
     pasted(code_for(Loop.of("accumulator"), tape))
-    assert "\n" not in code_for_cap(60, tape) and not hasattr(sys, "tampered")
+    assert code_for_cap(60, tape).count("\n") == 1 and not hasattr(sys, "tampered")

@@ -18,6 +18,7 @@ from loopscope import (
     summarise,
 )
 from loopscope.analysis.assessment import assess
+from loopscope.analysis.metrics import score
 from loopscope.devices import presets
 from loopscope.formats.tape.lines import frames_line, header_line
 from loopscope.formats.tape.reader import TapeReader
@@ -110,11 +111,16 @@ def test_slow_motion_that_smoothing_delays_is_still_sized_and_cured():
     assert summarise(with_fix(trace, finding)).speed == pytest.approx(1, abs=0.01)
 
 
-def test_two_causes_of_slow_motion_are_two_findings():
-    findings = diagnose(played(joined(even(25, 80), even(10, 10))))
-    fixes = [set(finding.fix) for finding in findings if finding.id == "slow-motion"]
-    assert any("max_frame_time" in fix for fix in fixes)
-    assert {"max_updates"} in fixes
+def test_two_causes_of_slow_motion_are_two_findings_with_one_fix():
+    trace = played(joined(even(25, 80), even(10, 10)))
+    first, second = (finding for finding in diagnose(trace) if finding.id == "slow-motion")
+    assert first.fix == second.fix
+    assert "slow-motion" not in alarms(with_fix(trace, first))
+
+
+def test_a_switch_that_helps_is_named_beside_a_new_step():
+    finding = found(simulated("144hz", "phaser"), "beat")
+    assert "Or turn off fixed step (physics.arcade.fixedStep)" in finding.message
 
 
 @lengths
@@ -147,8 +153,9 @@ def test_overload_is_not_taken_for_a_low_cap(seconds, policy, settings, hz, cost
     first, *others = diagnose(trace)
     assert (first.id, first.severity) == ("overload", "error")
     assert words in first.message
-    assert set(first.fix) == {"delta"}
-    assert "changes gameplay" in first.message
+    piles_up = policy in ("bevy", "unity", "arcade", "godot")  # and it has a setting for that
+    assert ("delta" in first.fix) == ("changes gameplay" in first.message) == (not piles_up)
+    assert not score(simulated(device, policy, **first.fixed_loop.values)).spirals
     assert not {"slow-motion", "pause", "beat"} & {finding.id for finding in others}
 
     held = played(even(hz, seconds), policy, update_cost=cost, **settings)

@@ -1,10 +1,27 @@
+import numpy as np
 import pytest
 
-from deltas import even, jittered, played, simulated
-from loopscope import Device, Loop, SettingError, Tape, play, policies, summarise, tune
+from deltas import even, jittered, played, seen_from_outside, simulated
+from loopscope import (
+    Device,
+    Loop,
+    SettingError,
+    Tape,
+    diagnose,
+    examine,
+    load,
+    play,
+    policies,
+    simulate,
+    summarise,
+    tune,
+)
+from loopscope.analysis.frame_cap import for_game
 from loopscope.analysis.metrics import score
+from loopscope.analysis.plan import plan, promised
 from loopscope.analysis.tuner import Tuner
 from loopscope.devices import presets
+from loopscope.tapes.events import TapeEvent
 
 OVERLOADED = Device(name="overloaded", update_cost=20, render_cost=2)
 
@@ -43,11 +60,66 @@ def test_the_step_changes_only_when_allowed_and_then_with_a_warning():
 def test_it_never_buys_speed_with_a_spiral(policy, subject):
     tuning = tune(Loop.of(policy), [subject], update_cost=20)
     assert summarise(simulated(OVERLOADED, policy, **tuning.best.loop.values)).fps > 19
-    assert any("make it cheaper" in note for note in tuning.notes)
+    slow, longer = tuning.choices
+    assert (slow.title, slow.outcome) == ("Slow motion", tuning.best)
+    assert longer.title == "A longer step" and "thin walls" in longer.effect
+    real = summarise(simulated(OVERLOADED, policy, **longer.outcome.loop.values))
+    assert real.speed == pytest.approx(1, abs=0.03) and real.fps > 22
 
 
 def test_it_says_when_no_setting_stops_a_spiral():
-    assert "no setting stops" in tune(Loop.of("mainloop"), [OVERLOADED]).notes[0]
+    tuning = tune(Loop.of("mainloop"), [OVERLOADED])
+    assert "stops the spiral" in tuning.advice and not tuning.changes
+    assert [choice.title for choice in tuning.choices] == ["A longer step"]
+
+
+def on_a_weak_phone(loop, seconds):
+    """A game with its own accumulator, as the probe sees it."""
+    device = Device.named("weak-phone").without_vsync().replace(update_cost=3.8)
+    run = simulate(device, loop, seconds=seconds, compiled=False)
+    costs = np.repeat(run.update_cost, run.results.updates)
+    return examine(seen_from_outside(run, update_costs=costs, cpu_time=run.raw_delta, hz=60))
+
+
+@pytest.mark.parametrize("frames", [slice(0, 10**6), slice(-8, 10**6)], ids=["all", "the last 3 s"])
+def test_a_spiral_at_the_right_speed_is_not_approved_and_each_choice_keeps_its_promise(frames):
+    loop = Loop.of("accumulator", delta="240Hz", max_updates=10**5, max_frame_delta=10**6)
+    spiral = on_a_weak_phone(loop, 20)
+    spiral = spiral.slice(*frames.indices(len(spiral))[:2])
+    tuning = plan(spiral, only=["delta", "max_updates", "max_frame_delta"])
+    assert tuning.current.spirals and tuning.current.speed > 0.95 and tuning.current.fps < 3
+    assert diagnose(spiral)[0].fix.items() >= tuning.changes.items() > {}.items()
+    assert [choice.outcome.speed > 0.97 for choice in tuning.choices] == [False, True]
+    for _, outcome, _ in tuning.choices:
+        assert outcome.fps > 12
+        assert all(each.kept for each in promised(outcome, on_a_weak_phone(outcome.loop, 5)))
+        assert not promised(outcome, spiral)[0].kept
+
+
+@pytest.mark.parametrize("policy", ["matter", "godot", "phaser", "unity", "variable"])
+@pytest.mark.parametrize("name", ["sustained-overload", "monitor-change", "144hz", "tab-switch"])
+def test_the_findings_and_the_tuner_give_one_plan(name, policy):
+    trace = play(Tape(load(name).deltas), Loop.of(policy))
+    tuning = plan(trace)
+    choices = [choice.outcome.loop for choice in tuning.choices]
+    for finding in (each for each in diagnose(trace) if each.fix):
+        assert finding.fix.items() <= tuning.changes.items() or finding.fixed_loop in choices
+
+
+def test_a_frame_cap_is_the_plan_for_a_game_that_steps_once_a_frame():
+    tape = seen_from_outside(played(even(50), "per-frame"), hz=50, language="python")
+    tuning = plan(examine(tape))
+    assert (tuning.cap, tuning.advice) == (60, "Set the frame cap to 60 fps.")
+    assert (tuning.best.fps, tuning.best.speed) == pytest.approx((60, 1))
+
+
+def test_a_game_that_does_not_wait_for_the_display_is_not_held_to_it():
+    def fps(waits):
+        site = TapeEvent(0, "site", data={"what": "display", "waits": waits})
+        device = for_game(Device(render_cost=20), Tape(even(60), events=(site,)))
+        return summarise(simulated(device, "variable")).fps
+
+    assert (fps(True), fps(False)) == pytest.approx((30, 50), abs=0.5)
 
 
 def test_a_longer_step_is_no_longer_than_it_needs_to_be():

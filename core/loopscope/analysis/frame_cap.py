@@ -4,6 +4,7 @@ import math
 
 from loopscope.analysis.advice import language_of
 from loopscope.devices import Device
+from loopscope.estimates.display import waits_for_display
 from loopscope.tapes.tape import Tape
 
 LOWEST_RATE = 1.0  # Hz; the least that a device can have
@@ -24,3 +25,9 @@ def own_cap(tape: Tape | None) -> float:
 
 def capped(device: Device, cap: float) -> Device:
     return device.replace(hz=max(cap, LOWEST_RATE)) if cap < device.hz else device
+
+
+def for_game(device: Device, tape: Tape | None, cap: float = math.inf) -> Device:
+    """A device as the game of `tape` finds it: under its cap, and with vsync only if it asks."""
+    device = capped(device, cap)
+    return device.without_vsync() if tape and waits_for_display(tape) is False else device

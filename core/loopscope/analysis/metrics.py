@@ -7,11 +7,17 @@ import numpy as np
 from msgspec import Struct
 
 from loopscope.estimates.gaps import hidden_frames
+from loopscope.estimates.per_tape import PerTape
 from loopscope.replay.trace import Trace
 from loopscope.tapes.columns import Floats, Ints, Mask
 from loopscope.tapes.tape import INSTANT, Tape
 
 ONE_PERCENT_LOW = "1000 ÷ the mean of the slowest 1% of frames, at least one"
+PLAYABLE_FRAME = 1000 / 30  # ms; slow motion is not worth buying a higher rate with
+RATE_WEIGHT = 2  # under that rate, a player minds half the frames twice as much as half the speed
+SWOLLEN_FRAME = 50.0  # ms of updates, which alone hold a game to 20 fps
+SPIRAL_SHARE = 2 / 3  # of a frame, from which updates make it three times as long as it need be
+LASTING_SPIRAL = 1500.0  # ms; a loop that is only catching up has finished by then
 
 Column = TypeVar("Column", Floats, Mask, Ints)
 
@@ -88,6 +94,13 @@ class Score(NamedTuple):
     """The mean time that a frame spends on updates."""
     load: float = 0.0
     """The share of all time that updates take."""
+    fps: float = 0.0
+    longest_ms: float = 0.0
+    """The longest freeze."""
+    spirals: bool = False
+    """Updates pile up, and leave little time for drawing."""
+    playability: float = 1.0
+    """The speed, with a penalty for frames that come at under a playable rate."""
 
 
 def duration(milliseconds: float) -> str:
@@ -98,7 +111,7 @@ def duration(milliseconds: float) -> str:
     return f"{milliseconds / 60_000:.1f} min"
 
 
-def counted(trace: Trace, column: Floats) -> Floats:
+def counted(trace: Trace, column: Column) -> Column:
     return column[trace.counted] if trace.left_out else column
 
 
@@ -109,14 +122,37 @@ def score(trace: Trace) -> Score:
     if wall < INSTANT:
         return Score(1.0, 0.0, 0.0)
     errors = trace.animation_error[trace.judged]
-    free = trace.assumed_cost is not None and not np.count_nonzero(trace.assumed_cost)
-    work = 0.0 if free else float(counted(trace, trace.update_cost * trace.results.updates).sum())
+    error = float(np.abs(errors, out=errors).sum()) / max(len(errors), 1)
+    simulated = counted(trace, trace.simulated)
+    speed = float(simulated.sum()) / wall
+    seconds, longest = _seconds_and_longest_frame(trace.tape)
+    fps = int(np.count_nonzero(visible(trace.tape, trace.results.rendered))) / seconds
+    longest = max(longest, 1000 / fps) if fps else longest
+    if trace.assumed_cost is not None and not np.count_nonzero(trace.assumed_cost):
+        return Score(speed, error, 0.0, 0.0, fps, longest, False, speed)
+    work = float(counted(trace, trace.update_work).sum())
+    rates = PLAYABLE_FRAME / np.maximum(deltas, PLAYABLE_FRAME)
+    playability = float((simulated * rates**RATE_WEIGHT).sum()) / wall
+    spirals = deltas[counted(trace, spiralling(trace))].sum() > min(LASTING_SPIRAL, wall / 2)
     return Score(
-        float(counted(trace, trace.simulated).sum()) / wall,
-        float(np.abs(errors, out=errors).sum()) / max(len(errors), 1),
-        work / len(deltas),
-        work / wall,
+        speed, error, work / len(deltas), work / wall, fps, longest, bool(spirals), playability
     )
+
+
+def spiralling(trace: Trace) -> Mask:
+    """The frames that updates filled, and that then ran as many again. One catch-up is none."""
+    work = trace.update_work
+    full = np.zeros(len(trace), bool)
+    if work.max(initial=0) > SWOLLEN_FRAME:
+        full[1:] = work[:-1] > np.maximum(SWOLLEN_FRAME, SPIRAL_SHARE * trace.raw_delta[1:])
+        full &= work > SWOLLEN_FRAME
+    return full
+
+
+@PerTape
+def _seconds_and_longest_frame(tape: Tape) -> tuple[float, float]:
+    deltas = visible(tape, tape.deltas)
+    return _seconds(deltas), float(deltas.max(initial=0))
 
 
 def summarise(trace: Trace) -> Summary:

@@ -1,9 +1,12 @@
 """Scores many settings on the same tapes and devices, on several cores."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
+
+import numpy as np
 
 from loopscope.analysis.metrics import Score, score
 from loopscope.devices import Device
@@ -23,14 +26,18 @@ _BATCH_FRAMES = 400_000  # about 30 ms of work, between which a job can be cance
 class Case:
     """A tape or a device, made ready to be played many times."""
 
-    def __init__(self, subject: Tape | Device, update_cost: float | None = None) -> None:
+    def __init__(
+        self, subject: Tape | Device, update_cost: float | None = None, *, repeat: bool = False
+    ) -> None:
+        """With `repeat`, a short tape that reacts is played over and over, as long as a device."""
         self._frames: Tape | Schedule
         cost = None if update_cost is None else checked_cost(update_cost)
         if isinstance(subject, Device):
             device = subject if cost is None else subject.replace(update_cost=cost)
             self._frames = schedule_device(device, DEVICE_SECONDS)
         elif cost or (cost is None and subject.mean_update_cost is not None):
-            self._frames = schedule_tape(subject.checked(), cost)
+            schedule = schedule_tape(subject.checked(), cost)
+            self._frames = _repeated(schedule) if repeat else schedule
         else:
             self._frames = subject.checked()
 
@@ -57,6 +64,12 @@ class Case:
             for loop in loops:
                 player.start(None)
                 yield score(react(player, loop, frames))
+
+
+def _repeated(schedule: Schedule) -> Schedule:
+    times = math.ceil(1000 * DEVICE_SECONDS / max(float(schedule.gaps.sum()), 100.0))
+    gaps, noise, updates, renders = (np.tile(column, times) for column in schedule[:4])
+    return schedule._replace(gaps=gaps, noise=noise, update_cost=updates, render_cost=renders)
 
 
 def sweep(

@@ -1,88 +1,35 @@
 """Searches a policy's settings for the best worst case over some tapes and devices."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, product
-from statistics import fmean
-from typing import NamedTuple
 
-from loopscope.analysis.advice import code_for, policies_for
-from loopscope.analysis.frame_cap import capped, own_cap
-from loopscope.analysis.metrics import Score, score
+from loopscope.analysis.advice import has_own_loop, policies_for
+from loopscope.analysis.findings import Finding, diagnose
+from loopscope.analysis.frame_cap import for_game, own_cap
+from loopscope.analysis.metrics import score
+from loopscope.analysis.outcomes import SMOOTHNESS, Criterion, Outcome, best_of, keeping_up
 from loopscope.analysis.thresholds import WRONG_SPEED
 from loopscope.analysis.trials import Case, sweep
+from loopscope.analysis.tuning import Choice, Tuning
 from loopscope.devices import Device, presets
 from loopscope.errors import SettingError
 from loopscope.loops.loop import Loop
 from loopscope.loops.settings import Setting, Value
 from loopscope.progress import Progress
-from loopscope.replay.playing import examine
+from loopscope.replay.playing import examine, play
 from loopscope.replay.trace import Trace
 from loopscope.tapes.tape import Tape
 
+__all__ = ["Outcome", "Tuner", "Tuning", "tune"]
+
 SPEED_TOLERANCE = 0.006  # speeds this close are a tie
 START_UP_MS = 60.0  # ms that a loop may gain or lose as it starts, which is nothing to tune away
-SPIRAL_WORK = 1000 / 30  # a loop that cannot keep up may spend this long on updates in a frame
-SPIRAL_LOAD = 0.9  # of all time spent on updates, which leaves none for drawing
 SHORTEST_CASE = 4000.0  # ms; on a shorter one, allowing for the start would excuse any speed
-MUCH_BETTER_SPEED, MUCH_SMOOTHER = 0.05, 0.2  # and ms beyond half: worth a change of engine
+MUCH_BETTER_SPEED, MUCH_SMOOTHER = 0.05, 0.2  # and ms beyond half: worth a change of gameplay
+WHOLE_RUN = 0.8  # of a tape's time
 MOST_ROUNDS = 6
-
-
-class Outcome(NamedTuple):
-    """How one loop does on every case."""
-
-    loop: Loop
-    scores: dict[str, Score]
-
-    @property
-    def speed(self) -> float:
-        """The speed that is furthest from right."""
-        return max((each.speed for each in self.scores.values()), key=self._speed_error)
-
-    @property
-    def speed_errors(self) -> list[float]:
-        return [self._speed_error(score.speed) for score in self.scores.values()]
-
-    @property
-    def animation_error_ms(self) -> float:
-        return max(score.animation_error_ms for score in self.scores.values())
-
-    @property
-    def work_ms(self) -> float:
-        return max(score.work_ms for score in self.scores.values())
-
-    @property
-    def spiral_ms(self) -> float:
-        """How far frames swell, in the cases where the loop still does not keep up."""
-        # A loop with no cap holds its speed all the way down the spiral, but does nothing else.
-        behind = (
-            score
-            for score in self.scores.values()
-            if self._speed_error(score.speed) > WRONG_SPEED or score.load > SPIRAL_LOAD
-        )
-        return max([SPIRAL_WORK, *(score.work_ms for score in behind)])
-
-    def _speed_error(self, speed: float) -> float:
-        return abs(speed / (self.loop.time_scale or 1) - 1)
-
-
-class Tuning(NamedTuple):
-    current: Outcome
-    best: Outcome
-    notes: list[str]
-    tape: Tape | None = None
-    """The first that it was tuned on, which says what the game is written in."""
-
-    @property
-    def changes(self) -> dict[str, Value]:
-        return self.best.loop.differences(self.current.loop)
-
-    @property
-    def snippet(self) -> str:
-        """The best settings as code, in the game's language where that is known."""
-        return code_for(self.best.loop, self.tape) if self.tape else self.best.loop.snippet()
 
 
 class Tuner:
@@ -95,34 +42,62 @@ class Tuner:
         *,
         update_cost: float | None = None,
         vary: Iterable[str] = (),
+        only: Collection[str] | None = None,
         workers: int | None = None,
         frame_cap: float | None = None,
+        run: Trace | None = None,
     ) -> None:
-        """Devices run no faster than `frame_cap`: by default, the first tape's own."""
-        self.loop = loop
+        """Devices run no faster than `frame_cap`: by default, the first tape's own.
+
+        `only` names the settings that can reach the game. The search builds on the findings of
+        `run`, which by default is the tape if that is the only subject.
+        """
+        self.loop, self._update_cost, self._workers, self._only = loop, update_cost, workers, only
         subjects = list(subjects) or list(presets())
-        first_tape = next((each for each in subjects if isinstance(each, Tape)), None)
-        self._cap = frame_cap or own_cap(first_tape)
+        self._tape = next((each for each in subjects if isinstance(each, Tape)), None)
+        self._cap = frame_cap or own_cap(self._tape)
         self._is_capped = any(isinstance(s, Device) and s.hz > self._cap for s in subjects)
         self._cases: dict[str, Case] = {}
         self._tapes: dict[str, Tape] = {}
-        for number, subject in enumerate(subjects, 1):
-            if isinstance(subject, Tape) and not subject.duration:
-                raise SettingError(f"{subject.name or 'the tape'} has no frames to tune on")
-            name = subject.name if subject.name not in ("", *self._cases) else f"case {number}"
-            if isinstance(subject, Tape):
-                self._tapes[name] = subject
-            else:
-                subject = capped(subject, self._cap)
-            self._cases[name] = Case(subject, update_cost)
-        self._update_cost = update_cost
-        allowed = {loop.setting(spelling).name for spelling in vary}
-        self.settings = [s for s in loop.declared.values() if s.name in allowed or not s.gameplay]
+        for subject in subjects:
+            self._add(subject)
+        self._varied = {loop.setting(spelling).name for spelling in vary}
+        self._in_reach = [s for s in loop.declared.values() if only is None or s.name in only]
+        self.settings = [s for s in self._in_reach if s.name in self._varied or not s.gameplay]
         """The settings that may change."""
+        self._findings: list[Finding] = []
+        if len(subjects) == 1 and (run or self._tape):
+            self._diagnose(run)
         shortest = min(case.duration for case in self._cases.values())
         self._tolerance = max(SPEED_TOLERANCE, START_UP_MS / max(shortest, SHORTEST_CASE))
-        self._workers = workers
         self._known: dict[Loop, Outcome] = {}
+
+    def _add(self, subject: Tape | Device) -> None:
+        is_new = subject.name not in ("", *self._cases)
+        name = subject.name if is_new else f"case {len(self._cases) + 1}"
+        if isinstance(subject, Device):
+            subject = for_game(subject, self._tape, self._cap)
+        elif subject.duration:
+            self._tapes[name] = subject
+        else:
+            raise SettingError(f"{subject.name or 'the tape'} has no frames to tune on")
+        self._cases[name] = Case(subject, self._update_cost)
+
+    def _diagnose(self, run: Trace | None) -> None:
+        tape = self._tape or (run and run.to_tape())
+        assert tape
+        run = run or examine(tape)
+        if run.loop != self.loop or self._update_cost is not None:
+            run = play(tape, self.loop, update_cost=self._update_cost)
+        self._findings = diagnose(run, only=self._only)
+        overload = next((each for each in self._findings if each.id == "overload"), None)
+        if overload and self._tape:
+            # A spiral takes time to grow, and the rest of the run would hide it in the mean.
+            (name,), first, last = self._cases, overload.first_frame, overload.last_frame
+            part = tape.slice(first, last + 1)
+            if part.duration < WHOLE_RUN * tape.duration:
+                name = f"frames {tape.first_frame + first:,}–{tape.first_frame + last:,}"
+            self._cases[name] = Case(part, self._update_cost, repeat=True)
 
     def outcomes(self, loops: Sequence[Loop], progress: Progress | None = None) -> list[Outcome]:
         new = [loop for loop in dict.fromkeys(loops) if loop not in self._known]
@@ -146,57 +121,126 @@ class Tuner:
         return [centre.replace(**dict(zip(names, values, strict=True))) for values in grid]
 
     def search(self, progress: Progress | None = None) -> Tuning:
+        (current,) = self.outcomes([self.loop])
+        fixed = [finding.fixed_loop for finding in self._findings if finding.fixed_loop]
+        advised = [] if self._varied else list(dict.fromkeys(fixed))
+        # The findings' changes stand, so that the two never disagree.
+        kept = next((loop.differences(self.loop) for loop in advised if self._is_safe(loop)), {})
+        free = [setting for setting in self.settings if setting.name not in kept]
+        if kept and any(finding.id == "overload" for finding in self._findings):
+            free = []  # its limit is a trade-off, which another limit would only shift
+        best = self._climb(self.loop.replace(**kept), free, progress)
+        if best.spirals and kept:
+            best = self._climb(self.loop, self.settings, progress)
+        if best.spirals and current.spirals:
+            best = current  # a milder spiral is no advice
+        if cap := next((each.cap for each in self._findings if each.cap), None):
+            ((capped,),) = sweep([self.loop], [Case(Device(hz=cap))])
+            best = Outcome(self.loop, dict.fromkeys(self._cases, capped))
+        choices = tuple(self._choices(best, advised))
+        notes = [*self._notes_on_tapes(current), *self._notes(current, best)]
+        return Tuning(current, best, notes, self._tape, choices, cap)
+
+    def _is_safe(self, loop: Loop) -> bool:
+        return loop.policy is self.loop.policy and not loop.changes_gameplay(self.loop)
+
+    def _climb(self, start: Loop, settings: list[Setting], progress: Progress | None) -> Outcome:
         """Move one setting at a time, or two where that is not enough, until nothing is better."""
-        tried = self.outcomes([self.loop])
-        best = current = tried[0]
+        tried = self.outcomes([start])
+        best = tried[0]
         for round in range(MOST_ROUNDS):
             centre = best
             for size in (1, 2):
-                groups = list(combinations(self.settings, size))
-                if size == 2 and max(best.speed_errors) <= self._tolerance:
-                    groups = [group for group in groups if any(s.gameplay for s in group)]
+                groups = list(combinations(settings, size))
+                if size == 2 and max(best.speed_errors) <= self._tolerance and not best.spirals:
+                    groups = [g for g in groups if any(s.gameplay for s in g) or _switches(g)]
                 loops = [loop for group in groups for loop in self.around(best.loop, *group)]
                 stage = progress and partial(_report, progress, 2 * round + size - 1)
-                tried += self.outcomes(list(filter(self._draws_as_often, loops)), stage)
-                best = self._best(tried)
+                tried += self.outcomes(list(filter(self._is_fair, loops)), stage)
+                best = self._best(tried, start)
             if best is centre:
                 break
-        notes = [*self._notes_on_tapes(current), *self._notes(current, best)]
-        return Tuning(current, best, notes, next(iter(self._tapes.values()), None))
+        return best
 
-    def _best(self, outcomes: list[Outcome]) -> Outcome:
-        # Each figure in turn keeps the outcomes that come within a margin and a share of the best.
-        criteria: list[tuple[Callable[[Outcome], float], float, float]] = [
-            (lambda o: o.spiral_ms, 0, 0.1),
-            (lambda o: max(o.speed_errors), self._tolerance, 0),
-            (lambda o: fmean(o.speed_errors), self._tolerance, 0),
-            (lambda o: o.animation_error_ms, 0.1, 0.05),
-            (lambda o: fmean(s.animation_error_ms for s in o.scores.values()), 0.1, 0.1),
-            (lambda o: self._distance(o, gameplay=True), 0, 0),  # or the longest step would win
-            (lambda o: o.work_ms, 0.2, 0.1),
+    def _best(self, outcomes: list[Outcome], start: Loop) -> Outcome:
+        least_change = [
+            Criterion(partial(self._distance, start, gameplay=True)),  # or the longest step wins
+            Criterion(lambda outcome: outcome.work_ms, 0.2, 0.1),
+            Criterion(partial(self._distance, start)),
         ]
-        for figure, margin, share in criteria:
-            figures = list(map(figure, outcomes))
-            limit = min(figures) * (1 + share) + margin
-            outcomes = [o for o, value in zip(outcomes, figures, strict=True) if value <= limit]
-        return min(outcomes, key=self._distance)
+        return best_of(outcomes, [*keeping_up(self._tolerance), *SMOOTHNESS, *least_change])
 
-    def _draws_as_often(self, loop: Loop) -> bool:
-        """A lower frame cap would hide judder by hiding frames."""
-        now, new = self.loop.values, loop.values
-        caps = (s.name for s in self.settings if s.unit == "fps" and s.unset)
-        return all((new[name] or math.inf) >= (now[name] or math.inf) for name in caps)
+    def _is_fair(self, loop: Loop) -> bool:
+        """Some changes only improve a figure: a lower frame cap hides judder by hiding frames."""
+        now = self.loop.values
+        for name, value in loop.differences(self.loop).items():
+            setting = loop.declared[name]
+            is_a_cap = setting.unit == "fps" and setting.unset
+            if is_a_cap and (value or math.inf) < (now[name] or math.inf):
+                return False
+            if value and setting.never_turned_on:
+                return False
+        return True
 
-    def _distance(self, outcome: Outcome, gameplay: bool = False) -> float:
-        distance, now = 0.0, self.loop.values
-        for name, value in outcome.loop.differences(self.loop).items():
-            setting = self.loop.declared[name]
+    def _distance(self, start: Loop, outcome: Outcome, gameplay: bool = False) -> float:
+        distance, now = 0.0, start.values
+        for name, value in outcome.loop.differences(start).items():
+            setting = start.declared[name]
             values = self.values(setting)
             low, high = sorted((value or 0, now[name] or 0))
             places = sum(low < (tried or 0) <= high for tried in values)
             if setting.gameplay == gameplay:
                 distance += 1 + places / len(values)
         return distance
+
+    def _choices(self, best: Outcome, advised: list[Loop]) -> Iterator[Choice]:
+        """`advised` are the findings' fixes, which may change gameplay where the search may not."""
+        choice = partial(Choice.of, self.loop, named=not has_own_loop(self._tape))
+        if best.falls_behind:
+            if not best.spirals:
+                yield choice(best)
+            if longer := self._longer_step(best):
+                yield choice(longer)
+            return
+        loops = [loop for loop in advised if not self._is_safe(loop)]
+        held = {setting.name for setting in self._in_reach if setting not in self.settings}
+        switched = [
+            best.loop.replace(**each) for each in best.loop.switches() if each.keys() & held
+        ]
+        for loop in dict.fromkeys([*loops, *switched]):
+            (outcome,) = self.outcomes([loop])
+            if loop in loops or self._is_much_better(outcome, best):
+                yield choice(outcome)
+
+    def _longer_step(self, best: Outcome) -> Outcome | None:
+        """The shortest that keeps up. A limit that the plan adds stays, for slower machines."""
+        step = next((setting for setting in self._in_reach if setting.name == "delta"), None)
+        if step is None:
+            return None
+        added = best.loop.differences(self.loop).keys()
+        groups = [[step], *([step, other] for other in self.settings if other is not step)]
+        loops = [
+            loop
+            for group in groups
+            for loop in self.around(best.loop, *group)
+            if loop.settings.delta > self.loop.settings.delta
+            and added <= loop.differences(self.loop).keys()
+            and self._is_fair(loop)
+        ]
+        criteria = [
+            *keeping_up(max(self._tolerance, WRONG_SPEED)),
+            Criterion(lambda outcome: outcome.loop.settings.delta),
+            Criterion(lambda outcome: max(outcome.shortfalls), self._tolerance),
+            Criterion(partial(self._distance, best.loop)),
+        ]
+        found = best_of([best, *self.outcomes(loops)], criteria)
+        return None if found is best or found.spirals else found
+
+    def _is_much_better(self, other: Outcome, best: Outcome) -> bool:
+        gain = max(best.speed_errors) - max(other.speed_errors)
+        smoother = other.animation_error_ms < best.animation_error_ms / 2 - MUCH_SMOOTHER
+        better = gain > MUCH_BETTER_SPEED or (smoother and gain > -self._tolerance)
+        return better and not other.falls_behind
 
     def _notes_on_tapes(self, current: Outcome) -> Iterable[str]:
         """One run has one speed: say so wherever the tuner starts from another."""
@@ -214,10 +258,10 @@ class Tuner:
         if known.loop != self.loop or len({change.loop for change in known.changes}) > 1:
             return f"all of it is played by {self.loop}, as a what-if"
         if known.mode == "observed" and len(known.left_out) > len(known.pause_spans):
-            return "the replay also runs through the spells in which the game ran no updates"
+            return "the replay also runs through the periods in which the game ran no updates"
         if case.reacts:
             return "in the replay, each frame's work delays the next"
-        return "our model plays it afresh, from its first frame"
+        return "our model replays it from its first frame"
 
     def _notes(self, current: Outcome, best: Outcome) -> Iterable[str]:
         loop = best.loop
@@ -225,31 +269,32 @@ class Tuner:
             yield f"The game caps itself at {self._cap:g} fps, so no device runs it faster."
         for name in loop.differences(self.loop):
             if loop.declared[name].gameplay:
-                yield f"Changing {loop.declared[name].label} changes gameplay: play-test it."
-        if best.spiral_ms > 3 * SPIRAL_WORK:
+                yield f"Changing the {loop.declared[name].named} changes gameplay: play-test it."
+        if best.spirals:
             yield "Updates take nearly all the time, and no setting stops the spiral of death."
-        elif current.spiral_ms > 1.5 * best.spiral_ms:
+        elif current.spirals:
             yield "The current settings let updates pile up in a spiral of death; these do not."
         errors = dict(zip(best.scores, best.speed_errors, strict=True))
-        if wrong := [name for name, error in errors.items() if error > WRONG_SPEED]:
-            yield f"No setting that was tried gives the right speed on {', '.join(wrong)}."
+        wrong = ", ".join(name for name, error in errors.items() if error > WRONG_SPEED)
+        if best.falls_behind:
+            yield "This machine cannot keep up. To avoid the choice, make an update cheaper."
+        elif wrong:
+            yield f"No setting that was tried gives the right speed on {wrong}."
             if loop.name == "per-frame":
-                yield "One step a frame follows the frame rate: `report` gives the cure."
-            if any(best.scores[name].load > best.scores[name].speed for name in wrong):
-                yield "An update costs more than it simulates: make it cheaper, or the step longer."
+                yield "One step a frame follows the frame rate: `report` gives the fix."
         usable = all("steady" in policies_for(tape) for tape in self._tapes.values())
-        if loop.name != "steady" and usable:
+        if loop.name != "steady" and usable and self._only is None:
             step = {"delta": self.loop.values["delta"]} if "delta" in loop.values else {}
             (ours,) = self.outcomes([Loop.of("steady", **step)])
-            gain = max(best.speed_errors) - max(ours.speed_errors)
-            smoother = ours.animation_error_ms < best.animation_error_ms / 2 - MUCH_SMOOTHER
-            if (gain > MUCH_BETTER_SPEED and ours.spiral_ms <= 1.1 * best.spiral_ms) or (
-                smoother and gain > -self._tolerance
-            ):
+            if self._is_much_better(ours, best):
                 yield (
                     f"The steady loop would do much better: worst speed {ours.speed:.3f}×, worst "
                     f"animation error {ours.animation_error_ms:.2f} ms."
                 )
+
+
+def _switches(settings: Iterable[Setting]) -> bool:
+    return all(setting.kind is bool for setting in settings)
 
 
 def _report(progress: Progress, stages_done: int, part: float) -> None:
@@ -267,6 +312,6 @@ def tune(
 ) -> Tuning:
     """The best settings for some tapes and devices, or for every preset if none is given.
 
-    Right speed comes first, then least judder, least work in a frame, and least change.
+    No spiral comes first, then right speed, frame rate, no freeze, least judder and least change.
     """
     return Tuner(loop, subjects, update_cost=update_cost, vary=vary).search(progress)

@@ -40,6 +40,12 @@ def display_of(tape: Tape) -> Display:
     return Display(tape.display, estimated=False)
 
 
+def waits_for_display(tape: Tape) -> bool | None:
+    """Whether the game asked its engine for vsync, if the tape says."""
+    said = [site.data.get("waits") for site in tape.track("site") if site.word("what") == "display"]
+    return bool(said[-1]) if said else None
+
+
 def fit_grid(deltas: Floats) -> tuple[Floats, Floats]:
     """Each frame's interval, and its refresh period or 0 where there is no grid."""
     intervals, periods = deltas.copy(), np.zeros(len(deltas))

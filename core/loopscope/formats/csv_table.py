@@ -30,7 +30,7 @@ def csv_lines(trace: Trace, progress: Progress | None = None) -> Iterator[bytes]
         lines = msgspec.json.encode(list(rows))[2:-2].split(b"],[")
         if markers:
             lines = [
-                line + b"," + _text_cell("; ".join(markers.get(frame, ())))
+                line + b"," + text_cell("; ".join(markers.get(frame, ())))
                 for frame, line in enumerate(lines, start)
             ]
         yield b"\n".join(lines) + b"\n"
@@ -67,7 +67,7 @@ def _columns(trace: Trace) -> dict[str, np.ndarray]:
     return columns
 
 
-def _text_cell(text: str) -> bytes:
+def text_cell(text: str) -> bytes:
     """A leading apostrophe keeps a spreadsheet from taking the text for a formula."""
     text = printable(text)
     if text.lstrip().startswith(("=", "+", "-", "@")):

@@ -113,6 +113,20 @@ class Loop:
         theirs = other.values
         return {name: value for name, value in self.values.items() if value != theirs[name]}
 
+    def changes_gameplay(self, other: "Loop") -> bool:
+        """Whether it differs from another loop of its policy in how the game plays."""
+        same = self.policy is other.policy
+        return same and any(self.declared[name].gameplay for name in self.differences(other))
+
+    def switches(self) -> list[dict[str, Value]]:
+        """A change for each setting that is on or off, to its other value."""
+        values = self.values
+        return [
+            {name: not values[name]}
+            for name, setting in self.declared.items()
+            if setting.kind is bool and (values[name] or not setting.never_turned_on)
+        ]
+
     def advise(self, values: Mapping[str, Value]) -> str:
         """Some settings, in the engine's own words."""
         return ", ".join(self.declared[name].advise(value) for name, value in values.items())

@@ -30,7 +30,7 @@ _TITLES = {
     "max_fps": "frame cap",
     "limit": "frame cap",
     "time_scale": "time scale",
-    "interpolate": "interpolate",
+    "interpolate": "interpolation",
     "keep_backlog": "keep backlog",
     "frame_delta_smoothing": "smoothing",
     "delta_smoothing": "smoothing",
@@ -75,6 +75,8 @@ class Setting:
     also: tuple[str, ...] = ()
     gameplay: bool = False
     """Changing it changes how the game plays, so advice leaves it alone if it can."""
+    never_turned_on: bool = False
+    """A search only turns this switch off: on, it would improve a figure and not the game."""
     whole_hz: bool = False
     """The engine takes this time as a whole rate."""
     at_least: str = ""
@@ -161,15 +163,29 @@ class Setting:
             return "on" if value else "off"
         return f"{round(_in_unit(value, unit), 5 if unit else 2):g} {unit or self.unit}".strip()
 
+    def instruct(self, value: Value, *, named: bool = True) -> str:
+        """As in "set the update cap (maxUpdates) to 4". A hand-written loop has no such names."""
+        name = self.named if named else self.title
+        if self.kind is bool:
+            return f"turn {self.show(value)} {name}"
+        if not (named and self.engine_unit and value) and self._as_fraction(value) is None:
+            return f"set the {name} to {self.show(value)}"
+        exact = self.advise(value) if named else self._as_fraction(value)
+        return f"set the {self.title} to {self.show(value)} ({exact})"
+
     def advise(self, value: Value) -> str:
         """A value under the engine's own name and unit."""
-        shown = self.show(value, self.engine_unit)
-        # Two decimals of a step would be another rate, and beat against the display.
-        if self.gameplay and self.unit == "ms" and self.engine_unit != "Hz" and value:
-            rate = round(1000 / value)
-            if round(value, 2) != value and math.isclose(rate * value, 1000):
-                shown = f"1/{rate} s" if self.engine_unit else f"1000/{rate} ms"
-        return f"{self.label} = {shown}"
+        exact = None if self.engine_unit == "Hz" else self._as_fraction(value)
+        return f"{self.label} = {exact or self.show(value, self.engine_unit)}"
+
+    def _as_fraction(self, value: Value) -> str | None:
+        """Two decimals of a step would be another rate, and beat against the display."""
+        if not (self.gameplay and self.unit == "ms" and value):
+            return None
+        rate = round(1000 / value)
+        if round(value, 2) == value or not math.isclose(rate * value, 1000):
+            return None
+        return f"1/{rate} s" if self.engine_unit else f"1000/{rate} ms"
 
 
 @cache

@@ -39,6 +39,7 @@ class Settings(Struct, frozen=True):
             "keepBacklog",
             "At the cap, owe the remaining time and do not drop it. The game catches up later, "
             "or falls ever further behind.",
+            never_turned_on=True,
         ),
     ] = False
 

@@ -25,6 +25,7 @@ class Settings(phaser.Settings, frozen=True):
             "Phaser 4.0 to 4.2 hand the limiter's remainder to the game twice, so a game with an "
             "fps.limit runs too fast. To turn this off, upgrade.",
             gameplay=True,
+            never_turned_on=True,
         ),
     ] = False
 

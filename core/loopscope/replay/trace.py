@@ -89,6 +89,11 @@ class Trace:
         return np.broadcast_to(0.0 if known is None else known, len(self))
 
     @property
+    def update_work(self) -> Floats:
+        """The time that each frame's updates took. It is part of the next frame's delta."""
+        return self.update_cost * self.results.updates
+
+    @property
     def progress(self) -> Floats:
         """Game time at each frame, less the ripple that whole steps put on it."""
         progress = np.cumsum(self.simulated)

@@ -1,12 +1,14 @@
-"""Fixes as code in the game's own language. A Python game's runs as pasted, without Loopscope."""
+"""Fixes as code for a game of which there is only a tape. With its source, `fix` does better."""
 
 from loopscope import policies
-from loopscope.analysis.advice import _caps, _phaser, _python
+from loopscope.analysis.advice import _caps, _own_loop, _phaser, _python
+from loopscope.estimates.identification import identify
 from loopscope.loops.loop import Loop
 from loopscope.tapes.tape import Tape
 
-__all__ = ["code_for", "code_for_cap", "language_of", "policies_for"]
+__all__ = ["code_for", "code_for_cap", "has_own_loop", "language_of", "policies_for"]
 
+NOT_TRIED = "Not tried on your game. `loopscope fix` plays a patch before it offers it."
 # Version 1 tapes name only the tool that recorded them.
 PYTHON_TOOLS = ("pygame", "pyglet", "arcade", "Python probe")
 
@@ -23,8 +25,27 @@ def policies_for(tape: Tape) -> tuple[str, ...]:
     return (*_python.WRITERS, "arcade") if _engine(tape) == "arcade" else tuple(_python.WRITERS)
 
 
+def has_own_loop(tape: Tape | None) -> bool:
+    """Whether the game wrote its loop itself, so that it has no engine's settings."""
+    return tape is not None and bool(identify(tape).fits)
+
+
 def code_for(loop: Loop, tape: Tape) -> str:
     """Code that gives the game of `tape` this loop. By default, the policy's snippet."""
+    return _not_tried(_loop_code(loop, tape), tape)
+
+
+def code_for_cap(hz: float, tape: Tape) -> str:
+    """Code that caps the game at `hz` frames a second, or "" if its language is not known."""
+    if language_of(tape) == "python":
+        return _not_tried(_caps.python(hz, _engine(tape), _site(tape, "cap")), tape)
+    is_page = language_of(tape) == "javascript"
+    return _not_tried(_caps.javascript(hz, _engine(tape)), tape) if is_page else ""
+
+
+def _loop_code(loop: Loop, tape: Tape) -> str:
+    if loop.name == "accumulator" and language_of(tape) and _may_have_an_accumulator(tape):
+        return _own_loop.edits(loop, language_of(tape), _site(tape, "step"))
     if _engine(tape) == "phaser" and loop.name == "matter":
         return _phaser.matter_world(loop)
     if language_of(tape) != "python":
@@ -36,11 +57,20 @@ def code_for(loop: Loop, tape: Tape) -> str:
     return _python.WRITERS[loop.name](loop, _python.Game(_engine(tape), _site(tape, "step")))
 
 
-def code_for_cap(hz: float, tape: Tape) -> str:
-    """Code that caps the game at `hz` frames a second, or "" if its language is not known."""
-    if language_of(tape) == "python":
-        return _caps.python(hz, _engine(tape), _site(tape, "cap"))
-    return _caps.javascript(hz, _engine(tape)) if language_of(tape) == "javascript" else ""
+def _may_have_an_accumulator(tape: Tape) -> bool:
+    """A second one inside the game's own would run each of its steps again."""
+    identity = identify(tape)
+    if identity.named:
+        return identity.named.name == "accumulator" and _engine(tape) != "runner"
+    if identity.fits or tape.results is None:
+        return any(fit.loop.name == "accumulator" for fit in identity.fits)
+    on_a_timer = any(site.number("timer") for site in tape.track("site"))
+    return bool(tape.results.updates.max(initial=0) > 1) and not on_a_timer
+
+
+def _not_tried(code: str, tape: Tape) -> str:
+    comment = {"python": "#", "javascript": "//"}.get(language_of(tape))
+    return f"{comment} {NOT_TRIED}\n{code}" if comment else code
 
 
 def _engine(tape: Tape) -> str:

@@ -25,21 +25,21 @@ class Game(NamedTuple):
 
 def accumulator(loop: Loop, game: Game) -> str:
     settings = loop.settings
-    constants = [f"STEP = {_seconds(settings.delta)}  # seconds"]
+    constants = [f"STEP = {seconds(settings.delta)}  # seconds"]
     elapsed = "now - (last_frame or now)"
-    if _is_limited(loop, "max_frame_delta"):
+    if is_limited(loop, "max_frame_delta"):
         constants.append(_longest_frame(settings.max_frame_delta))
-        elapsed = f"min({elapsed}, LONGEST_FRAME)"
+        elapsed = f"min({elapsed}, MAX_FRAME_TIME)"
     if settings.time_scale != 1:
         elapsed = f"{settings.time_scale:g} * ({elapsed})"
     body = ["global last_frame, owed", "now = time.perf_counter()", f"owed += {elapsed}"]
     body.append("last_frame = now")
     step = ["    update(STEP)", "    owed -= STEP"]
-    if not _is_limited(loop, "max_updates"):
+    if not is_limited(loop, "max_updates"):
         body += ["while owed >= STEP:", *step]
     else:
-        constants.append(f"MOST_STEPS = {settings.max_updates}  # in one frame")
-        body += ["for _ in range(min(int(owed / STEP), MOST_STEPS)):", *step]
+        constants.append(f"MAX_STEPS = {settings.max_updates}  # in one frame")
+        body += ["for _ in range(min(int(owed / STEP), MAX_STEPS)):", *step]
         if not settings.keep_backlog:
             body += ["if owed >= STEP:", "    owed = 0.0  # too far behind to catch up"]
     notes = []
@@ -56,9 +56,9 @@ def accumulator(loop: Loop, game: Game) -> str:
 
 def variable(loop: Loop, game: Game) -> str:
     constants, elapsed = ["last_frame = 0.0"], "now - last_frame"
-    if _is_limited(loop, "max_frame_delta"):
+    if is_limited(loop, "max_frame_delta"):
         constants.insert(0, _longest_frame(loop.settings.max_frame_delta))
-        elapsed = f"min({elapsed}, LONGEST_FRAME)"
+        elapsed = f"min({elapsed}, MAX_FRAME_TIME)"
     body = ["global last_frame", "now = time.perf_counter()", "if 0 < last_frame < now:"]
     return _function(game, [], constants, [*body, f"    update({elapsed})", "last_frame = now"])
 
@@ -67,7 +67,7 @@ def per_frame(loop: Loop, game: Game) -> str:
     where = f" at {game.step_site}" if game.step_site else ""
     return (
         f"# Advance by this{where} once on each frame, as in: space.step(STEP)\n"
-        f"STEP = {_seconds(loop.settings.delta)}  # seconds"
+        f"STEP = {seconds(loop.settings.delta)}  # seconds"
     )
 
 
@@ -86,7 +86,7 @@ def runner(loop: Loop) -> str:
     arguments = [repr(loop.name).replace("'", '"')]
     for name, value in loop.differences(Loop.of(loop.name)).items():
         is_time = isinstance(value, float) and loop.declared[name].unit == "ms"
-        arguments.append(f"{name}={_milliseconds(value) if value and is_time else value}")
+        arguments.append(f"{name}={_in_milliseconds(value) if value and is_time else value}")
     return f"from loopscope import Runner\n\nrunner = Runner({', '.join(arguments)})"
 
 
@@ -103,22 +103,22 @@ def _function(game: Game, notes: list[str], constants: list[str], body: list[str
     return "\n".join([*lines, "def advance(update):", *(f"    {line}" for line in body)])
 
 
-def _is_limited(loop: Loop, name: str) -> bool:
+def is_limited(loop: Loop, name: str) -> bool:
     """A limit at its highest stands for one that the game was never seen to have."""
     value = loop.values[name]
     return value is not None and value < loop.declared[name].high
 
 
 def _longest_frame(milliseconds: float) -> str:
-    return f"LONGEST_FRAME = {_seconds(milliseconds)}  # the game skips the rest of a longer one"
+    return f"MAX_FRAME_TIME = {seconds(milliseconds)}  # the game skips the rest of a longer one"
 
 
-def _seconds(milliseconds: float) -> str:
+def seconds(milliseconds: float) -> str:
     rate = whole_rate(milliseconds)
     return f"1 / {rate:.0f}" if rate.is_integer() and rate > 10 else repr(milliseconds / 1000)
 
 
-def _milliseconds(milliseconds: float) -> str:
+def _in_milliseconds(milliseconds: float) -> str:
     rate = whole_rate(milliseconds)
     return (
         f"1000 / {rate:.0f}" if rate.is_integer() and milliseconds % 1 else f"{milliseconds:.12g}"

@@ -1,6 +1,7 @@
 """Runs the detectors that a trace has the data for, and turns their symptoms into findings."""
 
 import pkgutil
+from collections.abc import Collection
 from importlib import import_module
 from types import ModuleType
 
@@ -27,9 +28,12 @@ _OF_FRAMES, _OF_LOOPS = _detectors(frames), _detectors(loops)
 IDS = tuple(sorted([*_OF_FRAMES, *_OF_LOOPS]))
 
 
-def diagnose(trace: Trace, *, target_fps: float | None = None) -> list[Finding]:
+def diagnose(
+    trace: Trace, *, target_fps: float | None = None, only: Collection[str] | None = None
+) -> list[Finding]:
     """The faults in a trace, with those that a player would notice most first.
 
+    Their fixes are one plan, which changes `only` some settings if those are named.
     An empty list is no all-clear while `cannot_tell` gives a reason.
     """
     if len(trace) < 2 or trace.tape.duration < INSTANT:
@@ -42,7 +46,7 @@ def diagnose(trace: Trace, *, target_fps: float | None = None) -> list[Finding]:
         for symptom in detector.detect(evidence)
     ]
     found.sort(key=lambda each: (SEVERITIES.index(each[2].severity), each[2].impact), reverse=True)
-    fixes = prove_together(trace, [symptom for _, _, symptom in found])
+    fixes = prove_together(trace, [symptom for _, _, symptom in found], only)
     findings = [_finding(trace, *each, fix) for each, fix in zip(found, fixes, strict=True)]
     return sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity))
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from loopscope.analysis import thresholds
+from loopscope.analysis.metrics import SWOLLEN_FRAME, spiralling
 from loopscope.replay.trace import Trace
 from loopscope.tapes.columns import Floats, Ints, Mask
 
@@ -17,7 +18,6 @@ SPELL_REACH = 2  # groups of those either side, so that a spell is under 45 fram
 NEARLY_ALL = 0.85  # of a step's time, which leaves too little for drawing
 STOPPED_AT = 0.9  # of a step's time, for a loop that a limit keeps from spiralling
 BUSY_SHARE = 0.5  # of the frames
-SWOLLEN_FRAME = 50.0  # ms of updates
 
 
 class Blocks:
@@ -193,6 +193,8 @@ class Evidence(Blocks):
             return np.zeros(len(self._starts), bool)
         heavy = (cost >= step) | ((cost >= NEARLY_ALL * step) & (cost * updates > SWOLLEN_FRAME))
         heavy |= (cost >= STOPPED_AT * step) & (self.results.stop > 0)
+        if self.trace.mode not in ("held", "assumed", "played"):  # there, work delays no frame
+            heavy |= spiralling(self.trace)
         return self.total(heavy & (updates > 0) & self.trace.counted) > self.total(updates > 0) / 2
 
 

@@ -39,6 +39,8 @@ class Symptom(NamedTuple):
     measure: Measure = SPEED
     otherwise: str = ""
     """What to do if no remedy helps."""
+    afterwards: str = ""
+    """What to add if one does."""
     measured: bool = False
     """It is in the frames themselves, whatever the loop."""
     worst: int | None = None

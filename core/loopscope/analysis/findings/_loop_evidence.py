@@ -58,9 +58,9 @@ def _cadence(blocks: Blocks, seen: Mask, span: Floats, step: Floats, updates: Fl
 
 class LoopEvidence(FrameEvidence):
     def label(self, frame: int, *names: str) -> str:
-        """The engine's name for the first of these settings that the loop has."""
+        """The name of the first of these settings that the loop has."""
         declared = loop.declared if (loop := self.trace.loop_at(frame)) else {}
-        return next((declared[name].label for name in names if name in declared), "")
+        return next((declared[name].named for name in names if name in declared), "")
 
     @cached_property
     def playing(self) -> Mask:

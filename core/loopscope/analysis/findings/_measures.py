@@ -18,6 +18,8 @@ class Measure(NamedTuple):
     negligible: float = 0.0
     costs_speed: bool = False
     """Remedies work by giving up time."""
+    cost: Callable[[Trace], float] | None = None
+    """For a trade-off, where no remedy is a cure: the one with the least cost is taken."""
 
 
 def relative_speed(trace: Trace) -> float:
@@ -47,7 +49,13 @@ def jumps(step: float) -> Measure:
     return Measure("frames that jump", "{:,.0f}", count)
 
 
+def _unplayable(trace: Trace) -> float:
+    scored = score(trace)
+    return 1 - scored.playability + scored.spirals
+
+
 SPEED = Measure("speed", "{:.2f}×", relative_speed, lambda speed: abs(speed - 1), 0.01)
+PLAYABLE = Measure("drawn", "{:.1f} fps", _fps, cost=_unplayable)
 WOBBLE = Measure("mean speed error", "{:.1%}", _wobble, negligible=0.002)
 JUDDER = Measure("animation error", "{:.2f} ms", lambda trace: score(trace).animation_error_ms)
 STEP_SPREAD = Measure("spread of the steps", "{:.1f} ms", lambda t: float(np.ptp(t.results.step)))

@@ -87,7 +87,7 @@ def _cause(
         work = (longest / step + 2) * trace.update_cost[frames].max()
         budget = _at_least(loop, "max_frame_time", work)
         cause = (
-            f"{rate} a frame needs {needed:.3g} updates, and "
+            f"{rate} a frame needs {needed:.3g} updates, and the "
             f"{evidence.label(first, 'max_frame_time')} stops it after "
             f"{evidence.typical(results.updates, frames):.0f}."
         )
@@ -101,7 +101,7 @@ def _cause(
             {"delta_sample_size": 1},
             {"delta_sample_size": 1, "min_frame_delta": 1},
         ]
-    label = evidence.label(first, "max_updates", "fixed_frame_cap") or "the loop"
+    label = f"the {evidence.label(first, 'max_updates', 'fixed_frame_cap') or 'loop'}"
     cause = f"{rate} a frame needs {needed:.3g} updates, and {label} allows {limit}."
     if needed <= limit:
         cause = f"{rate} the longer frames need more updates than the {limit} that {label} allows."
