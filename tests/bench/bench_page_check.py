@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 from harness import Row, faster, seconds, show
+from loopscope.check.runs import Request
 
 import web
 from loopscope import check
-from loopscope.check.runs import Request
 from loopscope.devices import Device
 from loopscope.devices.schedule import schedule_device
 from loopscope.hosts.browser.browser import Browser

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import psutil
 import pytest
+from loopscope.check.python import game as python_game
 
 import peers
 from loopscope import LoopscopeError, SettingError, Tape
 from loopscope.check.checking import check
-from loopscope.check.python import game as python_game
 from loopscope.devices import Device
 from loopscope.reports.check_data import check_data
 from loopscope.tapes.events import TapeEvent

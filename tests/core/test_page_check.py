@@ -2,10 +2,10 @@
 
 import psutil
 import pytest
+from loopscope.check.runs import Input, Request
 
 import web
 from loopscope import LoopscopeError, check
-from loopscope.check.runs import Input, Request
 from loopscope.devices import Device
 from loopscope.devices.schedule import schedule_device
 from loopscope.hosts.browser.check import tab

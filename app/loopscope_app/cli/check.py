@@ -1,16 +1,22 @@
 """The command that says whether a game plays the same on every machine."""
 
 import json
+import os
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from click import Choice, argument, command, option
 
 from loopscope_app.cli import options
 
-FOUND, UNKNOWN = 1, 3
+if TYPE_CHECKING:
+    from loopscope.check.result import CheckResult
+
+FOUND, UNKNOWN, INTERRUPTED = 1, 3, 130
+SEVERITIES = ("note", "warning", "error")
 
 
 @command()
@@ -22,10 +28,9 @@ FOUND, UNKNOWN = 1, 3
 @option("--input", "tape", type=options.PATH, metavar="TAPE", help="Play a tape's keys and mouse.")
 @options.as_json
 @option("--html", type=options.PATH, metavar="OUT", help="Also write a page, with pictures.")
-@option(
-    "--fail-on", type=Choice(["warning", "error"]), default="warning", help="What exits with 1."
-)
+@option("--fail-on", type=Choice(SEVERITIES), default="warning", help="What exits with 1.")
 @option("--ignore", multiple=True, metavar="ID", help="Leave out a kind of finding.")
+@option("--network", is_flag=True, help="Let the game go online.")
 @options.force
 def check(
     game: Sequence[str],
@@ -38,18 +43,17 @@ def check(
     html: Path | None,
     fail_on: str,
     ignore: Sequence[str],
+    network: bool,
     force: bool,
 ) -> int:
     """Does a game play the same on every machine?
 
     GAME is `-- COMMAND...`, a URL, an .html file or a folder. Each run is compared with one at
-    60 Hz. With no --hz or --device, it takes 30, 144 and 240 Hz and a slow laptop.
+    the game's own rate. With no --hz or --device, it takes 30, 144 and 240 Hz and a slow laptop.
     """
     from loopscope.check import checking
     from loopscope.files import blame, refuse_existing, write_atomically
-    from loopscope.reports.check_data import check_data
     from loopscope.reports.check_page import check_page
-    from loopscope.reports.check_text import check_text
 
     if html:
         with blame(html):
@@ -58,21 +62,56 @@ def check(
             refuse_existing(html)
     # Being told to end unwinds as Ctrl-C does, which ends the games and clears their scratch.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    with options.progress_bar("Checking") as progress:
-        result = checking.check(
-            game,
-            hz=hz,
-            devices=device,
-            seconds=seconds,
-            press=press,
-            input=tape,
-            ignore=ignore,
-            pictures=html is not None,
-            progress=progress,
-        )
+    partial: list[CheckResult] = []
+
+    def so_far(result: "CheckResult") -> None:
+        _print_new_lines(result, partial[-1] if partial else None)
+        partial.append(result)
+
+    try:
+        with options.progress_bar("Checking") as progress:
+            result = checking.check(
+                game,
+                hz=hz,
+                devices=device,
+                seconds=seconds,
+                press=press,
+                input=tape,
+                ignore=ignore,
+                pictures=html is not None,
+                network=network,
+                progress=progress,
+                so_far=so_far,
+            )
+    except KeyboardInterrupt:
+        if partial:
+            _print(partial[-1], as_json)
+        return INTERRUPTED
     if html:
         write_atomically(html, [check_page(result)], overwrite=force)
-    print(json.dumps(check_data(result), indent=2) if as_json else "\n".join(check_text(result)))
-    if any(fail_on in ("warning", finding.severity) for finding in result.findings):
+    _print(result, as_json)
+    failing = SEVERITIES[SEVERITIES.index(fail_on) :]
+    if any(finding.severity in failing for finding in result.findings):
         return FOUND
     return UNKNOWN if result.verdict == "unknown" or result.is_cut_short else 0
+
+
+def _print(result: "CheckResult", as_json: bool) -> None:
+    from loopscope.reports.check_annotations import check_annotations
+    from loopscope.reports.check_data import check_data
+    from loopscope.reports.check_text import check_text
+
+    print(json.dumps(check_data(result), indent=2) if as_json else "\n".join(check_text(result)))
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        for line in check_annotations(
+            result, Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+        ):
+            print(line, file=sys.stderr if as_json else sys.stdout)
+
+
+def _print_new_lines(result: "CheckResult", earlier: "CheckResult | None") -> None:
+    """For someone who is waiting. A log or a pipe gets only the report."""
+    from loopscope.reports.check_text import found_text
+
+    if sys.stderr.isatty() and (text := found_text(result, earlier)):
+        print(text, file=sys.stderr)

@@ -110,7 +110,7 @@ class Checking(QObject):
 
     def _take(self, result: "CheckResult") -> None:
         self._watching.stop()
-        self.mended = result.mended_since(self._judged) if self._judged else []
+        self.mended = result.fixed_since(self._judged) if self._judged else []
         self.result, self.chosen, self.cursor = result, 0, 0.0
         if result.verdict != "unknown":
             self._judged = result

@@ -71,7 +71,9 @@ class LessonMode(QObject):
         session, is_lab = self._session, isinstance(lesson, Lab)
         tape = None if isinstance(lesson, Lab) else lesson.tape
         setup = Setup(Loop.of(), seconds=1) if isinstance(lesson, Lab) else lesson.start
-        if not session.open(partial(ReplayedSource, tape, session.notices, "", lesson.title), setup):
+        if not session.open(
+            partial(ReplayedSource, tape, session.notices, "", lesson.title), setup
+        ):
             return
         if isinstance(lesson, Lab):
             self.panel = LabPanel(session.notices, lesson, self.go_to)

@@ -1,1 +1,1 @@
-"""Does a game play the same on every machine? Runs it on each, and compares its state."""
+"""Does a game play the same on every machine? Plays it in several experiments to find out."""

@@ -1,177 +1,123 @@
-"""Turns the judge's suspicions into findings: the causes first, each with its line and its fix."""
+"""Groups the faulty statements by cause, and words each group."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from msgspec.structs import replace
 
-from loopscope.check import names, wording
-from loopscope.check.result import CheckFinding, Curve
-from loopscope.check.runs import Advice, Fault, Game, Key, Kind, Place, Run, Write
-from loopscope.check.stretches import TOLERANCE
-from loopscope.check.trials import Suspicion, Trials, rate_around
+from loopscope.check import wording
+from loopscope.check.faults import KINDS, kind_of
+from loopscope.check.faults.kind import FaultId, Kind
+from loopscope.check.result import CheckFinding, Curve, Severity
+from loopscope.check.suspect import Suspect
+from loopscope.check.trials import Trials
+from loopscope.hosts.runs import Crash
+from loopscope.source.model import Statement
 
-REFERENCE = "60 Hz reference"
-MOST_FINDINGS = 12  # the rest are listed as consequences
-MOST_POINTS = 4000  # in a curve
-
-
-class Explained(NamedTuple):
-    suspicion: Suspicion
-    advice: Advice
-
-    @property
-    def kind(self) -> Kind:
-        return self.advice.kind or self.suspicion.kind
+KEEPS_UP = 0.95  # of the home rate
+ONLY_THE_LOOK = "Only the look changes: with this held still, the game played as before."
 
 
-def explain(
-    game: Game, trials: Trials, suspicions: Sequence[Suspicion], writes: Sequence[Write]
-) -> list[Explained]:
-    """The suspicions that stand once the source has been read."""
-    standing = []
-    for each in suspicions:
-        own = [each.write] if each.write else [w for w in writes if w.variable == each.key[0]]
-        own.sort(key=lambda write: -write.count)
-        # What was never traced has no time of its own.
-        span = (0.0, trials.reference.seconds) if each.write else (each.start, each.stop)
-        fps = rate_around(trials.reference, *span)
-        fault = Fault(each.kind, each.key[0], own, fps, each.whole, each.step)
-        advice = game.advise(fault)
-        if each.write:
-            advice = advice._replace(place=advice.place or each.write.place, role="cause")
-        if advice.role == "cause" or not (each.needs_source or advice.role == "bookkeeping"):
-            standing.append(Explained(each, advice))
-    if not any(
-        each.advice.role == "cause" and not _hops(trials.reference, each) for each in standing
-    ):
-        return standing
-    return [
-        each._replace(advice=Advice(each.advice.place, role="consequence"))
-        if _hops(trials.reference, each)
-        else each
-        for each in standing
-    ]
+def findings(trials: Trials) -> list[CheckFinding]:
+    groups: dict[tuple[bool, FaultId], list[Suspect]] = defaultdict(list)
+    for suspect in trials.faults:
+        if suspect.devices or not trials.is_complete:
+            is_look = trials.effects.get(suspect.statement) == "look"
+            groups[is_look, kind_of(suspect).id].append(suspect)
+    in_order = sorted(groups, key=lambda group: group[0])
+    found = [_finding(trials, KINDS[id], groups[is_look, id], is_look) for is_look, id in in_order]
+    return [*_crashes(trials), *found]
 
 
-def _hops(run: Run, explained: Explained) -> bool:
-    """It changes once in so many frames, so it obeys a count. To mend both would spoil it."""
-    series = run.series.get(explained.suspicion.key)
-    if not series or len(series.frames) <= 2 or explained.kind not in ("per-frame", "frame-timer"):
-        return False
-    return bool(np.diff(series.frames[1:]).min() > 1)
+def figures(trials: Trials, suspect: Suspect, effect: str) -> str:
+    """How much a statement differs on each device, as the end of a sentence."""
+    if suspect.measure == "step":
+        return (
+            f"{effect.format(wording.times(suspect.ratios['']))}, even on a machine that keeps up"
+        )
+    if not suspect.devices:
+        return "goes on while the clock is stopped"
+    figure = "{:.0%}".format if suspect.measure == "presses" else wording.times
+    effect = KINDS["integration"].effect if suspect.measure == "height" else effect
+    return trials.machines.figures(effect, {n: figure(suspect.ratios[n]) for n in suspect.devices})
 
 
-def lead_with_causes(
-    trials: Trials, explained: list[Explained]
-) -> list[tuple[Explained, list[str]]]:
-    """One for each line at fault, with the other variables that differ with it."""
-    order = {"cause": 0, "unsure": 1, "consequence": 2, "bookkeeping": 3}
-    ranked = sorted(
-        explained, key=lambda each: (order[each.advice.role], not _is_error(trials, each))
+def _finding(trials: Trials, kind: Kind, group: list[Suspect], is_look: bool) -> CheckFinding:
+    first, *others = statements = [each.statement for each in group]
+    others.sort(key=lambda each: each.place[:2])
+    devices = [name for name in trials.runs if any(name in each.devices for each in group)]
+    known = {each.statement: each.explanation for each in trials.home.run.engine_faults}
+    explanation = known.get(first.id) or f"{kind.cause} {kind.cure}"
+    subject = _subject(trials, group[0])
+    moved = np.flatnonzero(trials.home.changes(first.id))
+    return CheckFinding(
+        kind.id,
+        "note" if is_look else _severity(trials, devices),
+        devices,
+        group[0].subject or first.name or None,
+        list(dict.fromkeys(each.place for each in (first, *others))),
+        f"{subject} {figures(trials, group[0], kind.effect)}.",
+        explanation=f"{explanation} {ONLY_THE_LOOK}" if is_look else explanation,
+        statements=statements,
+        at=float(trials.home.times[moved[0]]) if len(moved) else 0.0,
+        consequences=trials.consequences if group[0] == trials.faults[0] else (),
+        curves=list(_curves(trials, first)),
     )
-    groups: list[tuple[Explained, list[str]]] = []
-    for each in ranked:
-        variable, place = each.suspicion.key[0], each.advice.place
-        same_line = [group for group in groups if place and group[0].advice.place == place]
-        same_owner = [
-            group for group in groups if _root(group[0].suspicion.key[0]) == _root(variable)
-        ]
-        role, is_count = each.advice.role, each.suspicion.measure == "count"
-        # With no word from the source, a movement is a fault of its own if it has its own line,
-        # or if no lines are known and it belongs to another thing.
-        is_apart = bool(place) or not (same_owner or any(cause.advice.place for cause, _ in groups))
-        stands_alone = role == "cause" or (role == "unsure" and is_apart and not is_count)
-        if groups and (same_line or not stands_alone or len(groups) >= MOST_FINDINGS):
-            (same_line or same_owner or groups)[0][1].append(variable)
-        else:
-            groups.append((each, []))
-    return groups
 
 
-def _root(variable: str) -> str:
-    return names.owner(variable) or variable.partition(".")[0]
+def _subject(trials: Trials, suspect: Suspect) -> str:
+    if suspect.statement.form == "odds":
+        return "A random event"
+    if suspect.measure == "presses":
+        return "The game"
+    name = suspect.subject or suspect.statement.name
+    is_clock = trials.home.tracks(suspect.statement.id, "clock")
+    return f"The time in {name}" if is_clock and name else name or "The physics"
 
 
-def _is_error(trials: Trials, explained: Explained) -> bool:
-    """A capped game that only slows on a machine that cannot keep up is no more than a warning."""
-    rates = (trials.rate(trials.devices[name]) for name in explained.suspicion.devices)
-    return explained.kind != "step-mismatch" and any(rate > 1 - TOLERANCE for rate in rates)
-
-
-def finding(trials: Trials, explained: Explained, consequences: list[str]) -> CheckFinding:
-    suspicion, advice = explained
-    explanation = wording.EXPLANATIONS[explained.kind]
-    if explained.kind == "per-frame" and advice.code and "while " in advice.code:
-        explanation = wording.STEPS_PER_FRAME
-    if explained.kind == "frame-timer" and suspicion.key[1] < 0 and advice.role == "cause":
-        explanation = wording.EVERY_FRAME
-    if advice.role == "consequence" and explained.kind != "rate-dependent":
-        explanation = wording.UNSEEN_CAUSE
-    counts = [(name, -1) for name in consequences if name in trials.reference.births]
-    movements = [trials.variables[name][0] for name in consequences if name in trials.variables]
-    # A step of the physics is seen in what it moves, and a timer or a roll in what it spawns.
-    is_step = explained.kind in ("per-frame", "step-mismatch")
-    plotted = [suspicion.key, *(movements + counts if is_step else counts + movements)]
-    shown = next(
-        (key for key in plotted if _curve(REFERENCE, trials.reference, key)), suspicion.key
+def _severity(trials: Trials, devices: list[str]) -> Severity:
+    fastest = max(
+        (trials.runs[name].run.fps or trials.devices[name].hz for name in devices), default=0
     )
-    if not suspicion.key[0] and shown[1] < 0:  # a roll is best told by what it brings about
-        suspicion = suspicion._replace(key=shown, write=None)
-    runs = {REFERENCE: trials.reference, **trials.devices}
-    return _at(
-        advice.place,
-        CheckFinding(
-            explained.kind,
-            "error" if _is_error(trials, explained) else "warning",
-            [name for name in trials.devices if name in suspicion.devices],
-            shown[0] or "chance",
+    return "error" if fastest >= KEEPS_UP * trials.home.run.fps else "warning"
+
+
+def _curves(trials: Trials, statement: Statement) -> Iterator[Curve]:
+    tracks = trials.home.tracks(statement.id)
+    if not tracks:
+        return
+    shown = max(tracks, key=lambda track: np.abs(track.change).sum())
+    for device, played in trials.by_device.items():
+        for track in played.tracks(statement.id):
+            if (track.owner, track.part) == (shown.owner, shown.part):
+                is_count = statement.form == "count"
+                values = track.change.cumsum() if is_count else track.before + track.change
+                yield Curve(device, played.times[track.frames], values)
+
+
+def _crashes(trials: Trials) -> Iterator[CheckFinding]:
+    """Those that some device was spared."""
+    crashed = {name: each.run.crash for name, each in trials.by_device.items() if each.run.crash}
+    if len(crashed) == len(trials.by_device):
+        return
+    for crash, devices in _by_place(crashed).items():
+        places = wording.listed(map(trials.machines.on, devices))
+        message = f"The game {'hangs' if crash.hung else 'crashes'} {places}: {crash.message}"
+        lines = [crash.place] if crash.place else []
+        yield CheckFinding(
+            "crash",
+            "error",
+            devices,
             None,
-            None,
-            wording.message(explained.kind, suspicion),
-            advice.code,
-            explanation=explanation,
-            at=max(suspicion.start, 0.0),
-            consequences=[name for name in consequences if name and name != shown[0]],
-            curves=[curve for name, run in runs.items() if (curve := _curve(name, run, shown))],
-        ),
-    )
+            lines,
+            message,
+            at=trials.by_device[devices[0]].run.seconds,
+        )
 
 
-def crashes(runs: dict[str, Run]) -> Iterator[CheckFinding]:
-    """A crash is a finding unless it happens everywhere."""
-    found: dict[tuple[Place | None, bool], list[str]] = {}
-    for name, run in runs.items():
-        if run.crash:
-            found.setdefault((run.crash.place, run.crash.hung), []).append(name)
-    for (place, hung), devices in found.items():
-        run = runs[devices[0]]
-        if run.crash and len(devices) < len(runs):
-            where = wording.listed(map(wording.on, devices))
-            text = f"The game {'hangs' if hung else 'crashes'} {where}: {run.crash.message}"
-            yield _at(
-                place,
-                CheckFinding(
-                    "crash", "error", devices, None, None, None, text, None, at=run.seconds
-                ),
-            )
-
-
-def _at(place: Place | None, finding: CheckFinding) -> CheckFinding:
-    if place is None:
-        return finding
-    return replace(finding, file=place.file, line=place.line, source=place.text, path=place.path)
-
-
-def _curve(device: str, run: Run, key: Key) -> Curve | None:
-    if key[1] < 0 and key[0] in run.births:
-        frames = np.concatenate(([0], run.births[key[0]], [len(run.times) - 1]))
-        values = np.minimum(np.arange(len(frames)), len(frames) - 2).astype(float)
-    elif series := run.series.get(key):
-        frames = np.append(series.frames, series.end - 1)
-        values = np.append(series.values, series.values[-1])
-    else:
-        return None
-    kept = np.unique(np.linspace(0, len(frames) - 1, min(len(frames), MOST_POINTS)).astype(int))
-    return Curve(device, run.times[frames[kept]], values[kept])
+def _by_place(crashed: Mapping[str, Crash]) -> dict[Crash, list[str]]:
+    grouped: dict[Crash, list[str]] = {}
+    for device, crash in crashed.items():
+        same = next((each for each in grouped if each.place == crash.place), crash)
+        grouped.setdefault(same, []).append(device)
+    return grouped

@@ -1,88 +1,221 @@
-"""The judge: from the numbers of several runs, what differs and what was shown to agree."""
+"""Names the statements whose effect follows the frame rate, from the runs of a check."""
 
-from statistics import median
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
-from loopscope.check import names
-from loopscope.check.events import count_ratio, judge_events, sources
-from loopscope.check.movement import judge_movement
-from loopscope.check.pooled import POOLED_FIT, pooled_speeds
-from loopscope.check.runs import Key
-from loopscope.check.stretches import REST
-from loopscope.check.trials import Suspicion, Trials
+from loopscope.check import measures
+from loopscope.check.measures import Samples
+from loopscope.check.played import Played
+from loopscope.check.presses import lost_presses
+from loopscope.check.stopped_clock import Drift, StoppedClock
+from loopscope.check.suspect import Measure, Suspect
+from loopscope.check.trials import Trials
+from loopscope.source.model import CONDITION, ENGINE, Statement
+
+# pygame's `tick(60)` sleeps whole milliseconds, and so gives anything from 58 to 62.5 fps.
+SPEED_TOLERANCE = 0.07
+# A timer can only fire on a frame, so its period is rounded up by a little on any slow machine.
+TIMER_TOLERANCE = 0.2
+HEIGHT_TOLERANCE = 0.02
+EVERY_FRAME = 0.8  # of its rows follow one another, for a statement to be running on every frame
+CHANCE = 0.6  # of a device's difference shows in a control too, so it is chaos or chance
+KEEPS_SPEED = 0.3  # of the change in frame rate, at most, shows in its speed
+CLOCK_IS_STUCK = 0.1
+LONG_ENOUGH = 1.0  # seconds for which a clock has to be seen
 
 
-class Agreement(NamedTuple):
-    """What one device had in common with the reference."""
+class Judge:
+    def __init__(self, trials: Trials) -> None:
+        self.program = program = trials.program
+        self._home = home = trials.home
+        self._stopped, self._input = trials.stopped, trials.input
+        self._devices = {name: run for name, run in trials.runs.items() if run.has_frames}
+        self._clock = StoppedClock(trials.stopped, program)
+        self._speeds: dict[str, dict[str, Samples]] = {}
+        moved = home.moved.union(*(each.moved for each in self._devices.values()))
+        self.moving = [each for each in program.steps if each.id in moved]
+        self.drifts = self._clock.drifts()
+        self.too_random: list[Statement] = []
 
-    speeds: dict[str, float]
-    """Of each variable that moved alike."""
-    unsettled: list[str]
-    """Positions that moved, but that neither agreed nor showed a fault."""
+    def counting_frames(self) -> list[Suspect]:
+        """The statements that build on themselves, and went on while the clock was stopped."""
+        drifts = [each for each in self.drifts if each.statement.form != "set"]
+        # A smoothed frame time takes a while to stop, and a loop that only catches up never does.
+        # Either fools the stopped clock for a whole class of statements, whose speeds then show it.
+        timed = [each for each in drifts if self.program.reads_time(each.statement)]
+        kept = [*self._confirmed(timed), *self._confirmed([e for e in drifts if e not in timed])]
+        return [self._counting(each) for each in sorted(kept, key=self._rank)]
 
-    @property
-    def speed(self) -> float | None:
-        return median(self.speeds.values()) if self.speeds else None
+    def unexplained(self, causes: Sequence[Statement]) -> list[Suspect]:
+        """Copies that went on, of something that is not watched."""
+        reached = self.program.downstream(causes)
+        return [
+            self._counting(each)
+            for each in sorted(self.drifts, key=self._rank)
+            if each.statement.form == "set"
+            and reached.isdisjoint(each.statement.reads)
+            and not self.program.reads_time(each.statement)
+        ]
+
+    def differing(self, causes: Sequence[Statement], controls: Sequence[Played]) -> list[Suspect]:
+        """What differs between devices, beyond the controls' spread and the effects of `causes`."""
+        reached = self.program.downstream(causes)
+        free = [
+            each
+            for each in self.moving
+            if each not in causes
+            and reached.isdisjoint((*each.reads, *each.guards))
+            # What happens now and then may be set off by one of the causes, in ways not seen here.
+            and (not causes or self._runs_every_frame(each))
+        ]
+        self.too_random = []
+        found = [suspect for each in free if (suspect := self._differs(each, controls))]
+        found = [each for each in found if not self._follows(each, found)]
+        found += lost_presses(self.program, self._home, self._devices, self._input)
+        return list({each.statement: each for each in found}.values())
+
+    def wrong_clocks(self) -> Iterator[Suspect]:
+        """Physics that takes steps of one length in frames of another, or a clock that is stuck."""
+        for statement in self.moving:
+            for track in self._home.tracks(statement.id, "clock")[:1]:
+                real = float(np.ptp(self._home.times[track.frames]))
+                ratio = float(track.change[1:].sum()) / max(real, LONG_ENOUGH)
+                is_fixed = np.ptp(track.change) < 1e-9 and self._runs_every_frame(statement)
+                is_off = abs(ratio - 1) > SPEED_TOLERANCE if is_fixed else ratio < CLOCK_IS_STUCK
+                is_capped = self._home.run.cap or not is_fixed
+                if is_off and is_capped and real > LONG_ENOUGH:
+                    yield Suspect(statement, "step", {"": ratio}, list(self._devices))
+
+    def consequences(self, causes: Sequence[Statement]) -> list[str]:
+        """The variables that went on with their causes while the clock was stopped."""
+        reached, own = self.program.downstream(causes), {each.name for each in causes}
+        copies = (each.statement for each in self.drifts if each.statement.form == "set")
+        return sorted({each.name for each in copies if not reached.isdisjoint(each.reads)} - own)
+
+    def typical_speeds(self, left_out: Sequence[Statement]) -> dict[str, float]:
+        by_device = defaultdict(list)
+        for statement in (each for each in self.moving if each not in left_out):
+            for name, samples in self.speeds(statement).items():
+                by_device[name].append(samples.ratios)
+        return {name: Samples(np.concatenate(found)).typical for name, found in by_device.items()}
+
+    def speeds(self, statement: Statement) -> dict[str, Samples]:
+        """On each device where it could be measured."""
+        if statement.id not in self._speeds:
+            measure = partial(measures.speeds, self._home, statement=statement.id)
+            self._speeds[statement.id] = self._on_devices(measure)
+        return self._speeds[statement.id]
+
+    def _on_devices(self, measure: Callable[[Played], Samples | None]) -> dict[str, Samples]:
+        return {name: found for name, run in self._devices.items() if (found := measure(run))}
+
+    def _rank(self, drift: Drift) -> tuple[bool, bool, int]:
+        is_drawn = ENGINE in self.program.sinks(drift.statement)
+        return not is_drawn, drift.statement.form not in ("add", "call"), -drift.stops
+
+    def _counting(self, drift: Drift) -> Suspect:
+        statement = drift.statement
+        at_home = self._home.fps_during(statement.id)
+        ratios = {
+            name: run.fps_during(statement.id) / at_home for name, run in self._devices.items()
+        }
+        reads_time = self.program.reads_time(statement)
+        if reads_time and statement.form != "scale":  # only a part of its step may go by frames
+            ratios |= {name: each.typical for name, each in self.speeds(statement).items()}
+        devices = [name for name, ratio in ratios.items() if abs(ratio - 1) > SPEED_TOLERANCE]
+        eases = statement.form == "scale" or (statement.form == "update" and drift.shrinks)
+        suspect = self._suspect(statement, "frames", ratios, devices)
+        return suspect._replace(eases=eases, is_same_each_frame=True)
+
+    def _suspect(
+        self, statement: Statement, measure: Measure, ratios: dict[str, float], devices: list[str]
+    ) -> Suspect:
+        sinks = self.program.sinks(statement)
+        return Suspect(
+            statement,
+            measure,
+            ratios,
+            devices,
+            reads_time=self.program.reads_time(statement),
+            is_whole=self._home.is_whole(statement.id) and self._stopped.is_whole(statement.id),
+            only_decides=CONDITION in sinks and ENGINE not in sinks,
+        )
+
+    def _confirmed(self, drifts: list[Drift]) -> list[Drift]:
+        keeps = [self._keeps_its_speed(each.statement) for each in drifts]
+        is_fooled = keeps.count(True) > keeps.count(False)
+        return [] if is_fooled else [e for e, kept in zip(drifts, keeps, strict=True) if not kept]
+
+    def _keeps_its_speed(self, statement: Statement) -> bool | None:
+        """On devices with quite another frame rate. None if that could not be measured."""
+        at_home, errors = self._home.fps_during(statement.id), []
+        for name, samples in self.speeds(statement).items():
+            apart = abs(np.log(self._devices[name].fps_during(statement.id) / at_home))
+            if apart > TIMER_TOLERANCE and len(samples.ratios) >= measures.EARLIEST:
+                errors.append(samples.error / apart)
+        is_step = statement.form in ("add", "call", "count", "odds")
+        return bool(max(errors) < KEEPS_SPEED) if errors and is_step else None
+
+    def _differs(self, statement: Statement, controls: Sequence[Played]) -> Suspect | None:
+        is_timed = self.program.reads_time(statement)
+        is_truncated = is_timed and self._home.is_whole(statement.id)
+        tolerance = SPEED_TOLERANCE if self._runs_every_frame(statement) else TIMER_TOLERANCE
+        speed = partial(measures.speeds, self._home, statement=statement.id)
+        height = partial(measures.heights, self._home, statement=statement.id, input=self._input)
+        tests: list[tuple[Measure, Callable[[Played], Samples | None], float]]
+        tests = [("height", height, HEIGHT_TOLERANCE)]
+        # An easing's steps shrink to nothing, so their ratio says little.
+        if not (is_timed and statement.form in ("scale", "odds")):
+            tests.append(("speed", speed, tolerance))
+        for name, measure, tolerance in () if self._clock.has_timed_odds(statement) else tests:
+            samples = self.speeds(statement) if name == "speed" else self._on_devices(measure)
+            devices = [each for each in samples if samples[each].differ(tolerance, is_truncated)]
+            if not devices:
+                continue
+            spread = max((found.error for run in controls if (found := measure(run))), default=0)
+            if spread >= CHANCE * max(samples[each].error for each in devices):
+                self.too_random.append(statement)
+                continue
+            ratios = {device: each.typical for device, each in samples.items()}
+            return self._traced(self._suspect(statement, name, ratios, devices))
+        return None
+
+    def _traced(self, suspect: Suspect) -> Suspect:
+        """Moves the blame to a statement that runs now and then, and sets this one going."""
+        statement, home = suspect.statement, self._home
+        is_timer = suspect.measure == "speed" and not self._runs_every_frame(statement)
+        for other in self.program.statements.values():
+            if other == statement or other.id not in home.moved or self._runs_every_frame(other):
+                continue
+            resets_timer = is_timer and other.form == "set" and _shares(other, statement.guards)
+            is_kick = suspect.measure == "height" and self.program.reads_time(other)
+            if resets_timer or (is_kick and _shares(other, statement.reads)):
+                return Suspect(other, *suspect[1:4], subject=statement.name)
+        other_run = self._devices[suspect.devices[0]]
+        steps = [_typical_step(each, statement) for each in (home, other_run)]
+        is_same = not suspect.reads_time and abs(steps[1] - steps[0]) <= SPEED_TOLERANCE * steps[0]
+        return suspect._replace(is_same_each_frame=is_same, eases=statement.form == "scale")
+
+    def _follows(self, suspect: Suspect, found: Sequence[Suspect]) -> bool:
+        """A position whose speed is wrong is not at fault itself."""
+        return any(
+            _shares(other.statement, suspect.statement.reads)
+            and not _shares(suspect.statement, other.statement.reads)
+            for other in found
+        )
+
+    def _runs_every_frame(self, statement: Statement) -> bool:
+        frames = np.flatnonzero(self._home.frames_run(statement.id))
+        return len(frames) > 1 and np.mean(np.diff(frames) == 1) >= EVERY_FRAME
 
 
-def suspicions(trials: Trials) -> list[Suspicion]:
-    """At most one for each variable, those that a player would see first."""
-    found = list(judge_events(trials))
-    moving = (judge_movement(trials, variable) for variable in trials.variables)
-    by_variable = {each.key[0]: each for each in found if not each.write}
-    for each in filter(None, moving):
-        # A lost press also looks like a movement that never began.
-        only_stalls = all(each.ratios[name] == 0 for name in each.devices)
-        if each.key[0] not in by_variable or not only_stalls:
-            by_variable[each.key[0]] = each
-    return sorted([*(each for each in found if each.write), *by_variable.values()], key=_priority)
+def _shares(writer: Statement, symbols: Sequence[str]) -> bool:
+    return not set(writer.writes).isdisjoint(symbols)
 
 
-def _priority(suspicion: Suspicion) -> tuple[object, ...]:
-    variable = suspicion.key[0]
-    is_seen = names.is_position(variable) or variable == "physics"
-    return (
-        suspicion.kind != "step-mismatch",
-        suspicion.kind in ("frame-timer", "frame-odds"),
-        round(suspicion.start, 1),
-        not is_seen,
-    )
-
-
-def agreement(trials: Trials, device: str) -> Agreement:
-    run = trials.devices[device]
-    speeds, unsettled = {}, []
-    for variable, keys in trials.variables.items():
-        stretches = [each for key in keys for each in trials.stretches(trials.reference, key)]
-        # That a clock or a count of frames agrees proves nothing about the game.
-        is_count = names.is_counter(variable) and all(each.counts_frames for each in stretches)
-        is_clock = is_count or all(each.is_clock for each in stretches)
-        if is_clock and not names.is_position(variable):
-            continue
-        pairs = [pair for key in keys for pair in trials.pairs(run, key).values()]
-        clean = [pair for pair in pairs if pair.clean] or pairs
-        alike = [pair for pair in clean if not pair.differs]
-        if alike and 2 * len(alike) >= len(clean):
-            speeds[variable] = max(alike, key=lambda pair: pair.reference.seconds).speed
-        elif names.is_position(variable):
-            pooled = pooled_speeds(trials, variable).get(device, 0.0)
-            if abs(pooled - 1) <= POOLED_FIT:
-                speeds[variable] = pooled
-            elif any(each.seconds > REST for each in stretches):
-                unsettled.append(variable)
-    if not speeds:  # a game that goes in hops, as a snake does
-        for key, events in sources(trials):
-            ratio = count_ratio(trials, run, events)
-            if ratio and abs(ratio - 1) <= POOLED_FIT and not _is_flag_or_clock(trials, key):
-                speeds[key[0]] = ratio
-    return Agreement(speeds, [variable for variable in unsettled if variable not in speeds])
-
-
-def _is_flag_or_clock(trials: Trials, key: Key) -> bool:
-    if not (series := trials.reference.series.get(key)) or names.is_position(key[0]):
-        return False
-    pace = abs(np.diff(series.values[1:]) / np.diff(trials.reference.times[series.frames[1:]]))
-    is_clock = any(np.allclose(pace, unit, POOLED_FIT) for unit in (1, 1000))
-    return is_clock or len(np.unique(series.values)) <= 2
+def _typical_step(played: Played, statement: Statement) -> float:
+    changes = played.changes(statement.id)
+    return float(np.median(changes[changes > 0])) if changes.any() else 0.0

@@ -1,33 +1,38 @@
-"""The runs of a check, in order: the reference, the devices, the controls, lines and pictures."""
+"""The experiments of a check, in order: get into the game, stop the clock, compare devices."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
-from loopscope.check import inputs
-from loopscope.check.findings import REFERENCE, Explained, explain
-from loopscope.check.judge import suspicions
+from loopscope.check import inputs, wording
+from loopscope.check.effects import Effects
+from loopscope.check.exploring import Explorer
+from loopscope.check.inputs import Press
+from loopscope.check.judge import Judge
+from loopscope.check.played import Played
+from loopscope.check.program import Program
 from loopscope.check.result import CheckResult
-from loopscope.check.runner import run_all
-from loopscope.check.runs import Crash, Game, Input, Request, Run, Watch
-from loopscope.check.trials import Suspicion, Trials
+from loopscope.check.runner import Runs
+from loopscope.check.suspect import Suspect
+from loopscope.check.trials import Trials
 from loopscope.check.verdict import conclude
 from loopscope.devices import Device
 from loopscope.devices.schedule import schedule_device
 from loopscope.errors import LoopscopeError
+from loopscope.hosts.runs import Game, Input, Request, Run, Stops
 from loopscope.progress import Progress
+from loopscope.source.model import Statement
 
 SPARE_SECONDS = 1.0
-# A fault follows the frame rate, so it barely shows on these. Chaos and chance show in full.
-CONTROLS = (Device(hz=57, jitter=3, seed=1), Device(hz=63, jitter=3, seed=2))
+# A fault follows the frame rate, so it barely shows at these shares of the home rate. Chaos and
+# chance show in full.
+CONTROLS = (0.98, 0.96)
 CONTROL_INPUT_DELAY = 9.0  # ms; half a frame moves some presses to the next
-MOST_WATCHED = 32
-WATCH_SECONDS = 1.0
+MOST_RETRIES = 5  # without a key that ended the game
 PICTURES_A_SECOND, MOST_PICTURES = 10.0, 100
-FEWEST_FRAMES = 2
-QUITS_WITHIN = 1.5  # seconds; a game that lasts longer has shown something with the keys pressed
 CLEAREST_HZ = 144  # to picture: plainly faster than the reference, and a display that people own
+SAME_LENGTH = 1e-4  # seconds, between two frames
 
 
 class Procedure:
@@ -36,132 +41,208 @@ class Procedure:
         game: Game,
         devices: dict[str, Device],
         seconds: float,
-        script: list[Input],
+        input: Sequence[Input] | None,
         progress: Progress | None,
+        patch: Mapping[str, bytes] | None = None,
     ) -> None:
-        self._game, self._devices, self._seconds, self._progress = game, devices, seconds, progress
-        self._input = script or inputs.usual(seconds)
-        self._is_usual = not script
-        self._notes = [] if script else [inputs.USUAL_NOTE]
+        """With no `input`, the check finds its own."""
+        self.game, self.devices, self.seconds = game, devices, seconds
+        self.input = list(input or ())
+        self._is_exploring, self._patch = input is None, patch or {}
+        self._runs = Runs(game, progress)
+        self._draws = False
+        self._presses: list[Press] = []
+        self._notes: list[str] = []
+        self.trials: Trials
 
-    def result(self, ignore: Collection[str], pictures: bool) -> CheckResult:
-        reference, repeat = self._run_reference()
-        others = [name for name in self._devices if name != REFERENCE]
-        requests = [self._request(self._devices[name]) for name in others]
-        runs = dict(zip(others, self._run(requests, 0.2, 0.7), strict=True))
-        played = {name: run for name, run in runs.items() if len(run.times) >= FEWEST_FRAMES}
-        trials = Trials(reference, repeat, played if reference.fps else {}, self._input)
-        trials.is_input_a_guess = self._is_usual
+    @property
+    def home(self) -> Run:
+        return self.trials.home.run
+
+    def result(
+        self,
+        ignore: Collection[str] = (),
+        pictures: bool = False,
+        so_far: Callable[[CheckResult], object] | None = None,
+    ) -> CheckResult:
+        """`so_far` is given what is known after each experiment that finds something."""
+
+        def tell() -> None:
+            if so_far and self.trials.faults:
+                so_far(self._concluded(ignore))
+
+        self._play_at_home(tell)
+        self._play_on_devices()
+        trials = self.trials
         # What a real clock drives differs by accident.
-        is_accident = bool(reference.uncontrolled and trials.unrepeatable)
-        explained = [] if is_accident or not trials.devices else self._investigate(trials)
-        result = conclude(trials, self._devices, {REFERENCE: reference, **runs}, explained, ignore)
+        if trials.home.has_frames and not (self.home.uncontrolled and trials.unrepeatable):
+            self._judge(tell)
+        else:
+            trials.suspects = []
+        trials.is_complete = True
+        result = self._concluded(ignore)
         if pictures:
             result = self._illustrated(result)
-        if self._progress:
-            self._progress(1.0)
+        self._runs.finish()
+        return result
+
+    def _play_at_home(self, tell: Callable[[], None]) -> None:
+        explorer = Explorer(self._scout, self._program, self.seconds)
+        if self._is_exploring:
+            self._use(explorer.script())
+        self._run_home_and_stopped(tell)
+        if not self._is_exploring:
+            return
+        explorer.explore(self.home)
+        for _ in range(MOST_RETRIES):
+            explorer.drop_what_quit(self.home, self._presses)
+            if (script := explorer.script()) == self._presses:
+                break
+            self._use(script)
+            self._run_home_and_stopped(tell)
+        self._notes += explorer.notes
+
+    def _run_home_and_stopped(self, tell: Callable[[], None]) -> None:
+        stopped = self._request(Device())._replace(stops=Stops())
+        home, with_stops = self._runs.all([self._request(None), stopped])
+        if home.crash and not self._draws and len(home.times) < len(self._drawn().times):
+            self._draws = True
+            return self._run_home_and_stopped(tell)
+        if not len(home.times):
+            raise LoopscopeError(_not_started(home))
+        self.trials = trials = Trials(
+            self._program(), self.devices, self.input, self._is_exploring,
+            Played(home), Played(with_stops),
+        )  # fmt: skip
+        effects = Effects(trials.program, trials.home)
+        first = Judge(trials).counting_frames() if trials.home.has_frames else []
+        trials.suspects = [
+            each
+            for each in first
+            if effects.is_plainly_play(each.statement) and not each.reads_time
+        ]
+        return tell()
+
+    def _play_on_devices(self) -> None:
+        """With one more run at home, which draws. It shows that nothing is beyond our control."""
+        trials = self.trials
+        names = [name for name, device in self.devices.items() if not self._is_like_home(device)]
+        requests = [self._request(self.devices[name]) for name in names]
+        repeat, *runs = self._runs.all([self._request(None)._replace(draws=True), *requests])
+        unlike = trials.home.unlike(Played(repeat))
+        if not self._draws and (unlike or len(repeat.times) != len(self.home.times)):
+            self._draws = True
+            self._run_home_and_stopped(lambda: None)
+            return self._play_on_devices()
+        played = dict(zip(names, map(Played, runs), strict=True))
+        trials.runs = {name: played.get(name, trials.home) for name in self.devices}
+        trials.program = program = self._program()
+        statements = (program.statements[each] for each in unlike & program.statements.keys())
+        trials.unrepeatable = sorted({each.name for each in statements if each.name})
+        return None
+
+    def _judge(self, tell: Callable[[], None]) -> None:
+        trials = self.trials
+        judge, effects = Judge(trials), Effects(trials.program, trials.home)
+
+        def add(suspects: Sequence[Suspect]) -> None:
+            known = {each.statement for each in trials.suspects}
+            new = [each for each in suspects if each.statement not in known]
+            tried = [each.statement for each in new if not each.statement.ignored]
+            trials.effects |= effects.of(tried, self._hold)
+            trials.suspects += new
+            tell()
+
+        def causes(*effects: str) -> list[Statement]:
+            statements = (each.statement for each in trials.suspects)
+            return [each for each in statements if trials.effects.get(each, "play") in effects]
+
+        trials.suspects = []
+        add([*judge.wrong_clocks(), *judge.counting_frames()])
+        if not causes("play"):
+            add(judge.unexplained(causes("look", "none")))
+        known = causes("play", "look")
+        if any(trials.effects.get(e.statement) != "none" for e in judge.differing(known, [])):
+            add(judge.differing(known, self._controls()))
+        trials.too_random = sorted({each.name for each in judge.too_random})
+        trials.consequences = judge.consequences([each.statement for each in trials.suspects])
+        trials.speeds = judge.typical_speeds([each.statement for each in trials.suspects])
+
+    def _hold(self, groups: list[list[Statement]]) -> list[Played]:
+        held = [self._request(None)._replace(held=[e.id for e in group]) for group in groups]
+        return [*map(Played, self._runs.all(held))]
+
+    def _controls(self) -> list[Played]:
+        late = [replace(event, at=event.at + CONTROL_INPUT_DELAY) for event in self.input]
+        first, second = (self._request(Device(hz=each * self.home.fps)) for each in CONTROLS)
+        runs = map(Played, self._runs.all([first._replace(input=late), second]))
+        return [each for each in runs if each.has_frames]
+
+    def _is_like_home(self, device: Device) -> bool:
+        """A machine that is only faster than the game's own cap changes nothing."""
+        home, lengths = self.home, self.trials.home.lengths[1:]
+        if home.follows_display or not home.cap or not len(lengths) or home.crash:
+            return False
+        is_steady = replace(device, name="", description="") == replace(
+            Device(hz=device.hz), name="", description=""
+        )
+        is_always_capped = np.ptp(lengths[lengths < 2 * np.median(lengths)]) < SAME_LENGTH
+        return bool(is_steady and is_always_capped and 1 / device.hz < lengths.min())
+
+    def _concluded(self, ignore: Collection[str]) -> CheckResult:
+        result, home = conclude(self.trials, ignore), self.home
+        notes = [*self._notes, *result.notes]
+        if home.seconds < self.seconds - SPARE_SECONDS and not home.crash:
+            notes.append(f"The game gave no more frames after {home.seconds:.1f} s.")
         return replace(
             result,
-            notes=[*self._notes, *result.notes],
-            game=self._game.name,
-            language=self._game.language,
-            engine=reference.engine,
-            seconds=self._seconds,
+            notes=notes,
+            presses=[*map(str, self._presses)],
+            game=self.game.name,
+            language=self.game.language,
+            seconds=self.seconds,
         )
-
-    def _run_reference(self) -> list[Run]:
-        """Twice, to see whether anything is beyond our control."""
-        runs = self._run([self._request(Device())] * 2, 0.0, 0.15)
-        if not len(runs[0].times):
-            crash = runs[0].crash
-            trouble = "cannot be checked" if crash and crash.took_run else "will not start"
-            raise LoopscopeError(
-                f"the game {trouble}: {_told(crash) if crash else 'it gave no frames'}"
-            )
-        if self._is_usual and self._was_ended_by_input(runs[0]):
-            usual, self._input = self._input, []
-            quiet = self._run([self._request(Device())] * 2, 0.15, 0.2)
-            if quiet[0].seconds > runs[0].seconds + inputs.TAP:
-                crash = runs[0].crash
-                how, why = ("crashed", f": {_told(crash)}") if crash else ("quit", ".")
-                self._notes = [f"The game {how} when the usual keys were pressed, so none was{why}"]
-                return quiet
-            self._input = usual
-        if runs[0].seconds < self._seconds - SPARE_SECONDS and not runs[0].crash:
-            self._notes.append(f"The game gave no more frames after {runs[0].seconds:.1f} s.")
-        return runs
-
-    def _was_ended_by_input(self, run: Run) -> bool:
-        """Many demos quit on any key."""
-        is_early = run.seconds < min(self._seconds - inputs.TAP, QUITS_WITHIN)
-        return (
-            is_early
-            and not (run.crash and run.crash.hung)
-            and run.seconds > self._input[0].at / 1000 - inputs.TAP
-        )
-
-    def _investigate(self, trials: Trials) -> list[Explained]:
-        """The controls and the tracing are run only if there is something to ask them."""
-        if not suspicions(trials):
-            return []
-        late = [replace(event, at=event.at + CONTROL_INPUT_DELAY) for event in self._input]
-        first, second = map(self._request, CONTROLS)
-        controls = self._run([first._replace(input=late), second._replace(seed=1)], 0.7, 0.85)
-        trials.controls = [run for run in controls if len(run.times) >= FEWEST_FRAMES]
-        found = suspicions(trials)
-        watches: dict[str, list[Watch]] = {}
-        for each in _worth_tracing(found):
-            stop = (
-                min(each.stop, each.start + WATCH_SECONDS) if each.measure == "speed" else each.stop
-            )
-            watches.setdefault(each.traced_on or REFERENCE, []).append(
-                Watch(*each.key, each.start, stop)
-            )
-        requests = [
-            self._request(self._devices[name])._replace(
-                watch=own, seconds=min(max(watch.stop for watch in own) + inputs.TAP, self._seconds)
-            )
-            for name, own in watches.items()
-        ]
-        writes = [write for run in self._run(requests, 0.85, 0.9) for write in run.writes]
-        return explain(self._game, trials, found, writes)
 
     def _illustrated(self, result: CheckResult) -> CheckResult:
         """With pictures of the reference, and of the device that shows the first finding best."""
-        candidates = result.findings[0].devices if result.findings else list(self._devices)
-        others = [name for name in candidates if name != REFERENCE] or list(self._devices)[1:]
-        rates = {name: self._devices[name].hz for name in others}
-        fast = [name for name in others if rates[name] > Device().hz]
-        other = min(fast, key=lambda name: abs(rates[name] - CLEAREST_HZ), default=others[0])
-        rate = min(PICTURES_A_SECOND, MOST_PICTURES / self._seconds)
-        shown = [REFERENCE, other]
-        requests = [self._request(self._devices[name])._replace(pictures=rate) for name in shown]
-        taken = dict(zip(shown, self._run(requests, 0.9, 1.0), strict=True))
+        differing = [name for each in result.findings[:1] for name in each.devices]
+        others = [name for name in differing if name in self.devices] or list(self.devices)
+        fast = [name for name in others if self.devices[name].hz > self.home.fps]
+        other = min(fast, key=lambda n: abs(self.devices[n].hz - CLEAREST_HZ), default=others[0])
+        rate = min(PICTURES_A_SECOND, MOST_PICTURES / self.seconds)
+        shown = {self.trials.reference: None, other: self.devices[other]}
+        requests = [self._request(e)._replace(pictures=rate, draws=True) for e in shown.values()]
+        taken = dict(zip(shown, self._runs.all(requests), strict=True))
         runs = [
             replace(run, pictures=taken[run.device].pictures) if run.device in taken else run
             for run in result.runs
         ]
         return replace(result, runs=runs)
 
-    def _request(self, device: Device) -> Request:
-        return Request(
-            schedule_device(device, self._seconds + SPARE_SECONDS), self._seconds, self._input
+    def _scout(self, scripts: Sequence[tuple[list[Press], float]]) -> list[Run]:
+        home = self._request(None)
+        return self._runs.all(
+            [home._replace(input=inputs.events(each), seconds=seconds) for each, seconds in scripts]
         )
 
-    def _run(self, requests: list[Request], start: float, stop: float) -> list[Run]:
-        return run_all(self._game, requests, self._progress, (start, stop))
+    def _drawn(self) -> Run:
+        return self._runs.all([self._request(None)._replace(draws=True)])[0]
+
+    def _use(self, presses: list[Press]) -> None:
+        self._presses, self.input = presses, inputs.events(presses)
+
+    def _program(self) -> Program:
+        return Program(self.game.code(self._patch))
+
+    def _request(self, device: Device | None) -> Request:
+        """With no device, at home."""
+        schedule = schedule_device(device, self.seconds + SPARE_SECONDS) if device else None
+        return Request(schedule, self.seconds, self.input, draws=self._draws, patch=self._patch)
 
 
-def _worth_tracing(found: list[Suspicion]) -> list[Suspicion]:
-    """The first of them, but with room for each kind: a cause may rank below its consequences."""
-    untraced = [each for each in found if not each.write]
-    turns: Counter[str] = Counter()
-    ranked = []
-    for each in untraced:
-        turns[each.kind] += 1
-        ranked.append((turns[each.kind], each))
-    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])][:MOST_WATCHED]
-
-
-def _told(crash: Crash) -> str:
-    return crash.message + (f" ({crash.place.file}:{crash.place.line})" if crash.place else "")
+def _not_started(run: Run) -> str:
+    if not (crash := run.crash):
+        return "the game will not start: it gave no frames"
+    trouble = "cannot be checked" if crash.took_run else "will not start"
+    place = f" ({wording.where(crash.place)})" if crash.place else ""
+    return f"the game {trouble}: {crash.message}{place}"

@@ -5,21 +5,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from loopscope.check.runs import Kind, Picture
+from loopscope.check.faults import KINDS
+from loopscope.check.faults.kind import FaultId
+from loopscope.hosts.runs import Cap, HeldBack, Picture
+from loopscope.source.model import Place, Statement
 from loopscope.tapes.columns import Floats
 
 Verdict = Literal["same", "differs", "unknown"]
-LESSONS: dict[Kind, str] = {
-    "per-frame": "frames-are-not-time",
-    "frame-timer": "frames-are-not-time",
-    "frame-odds": "frames-are-not-time",
-    "damping": "damping-per-frame",
-    "lost-press": "lost-presses",
-    "integration": "multiplying-by-dt",
-    "truncation": "multiplying-by-dt",
-    "step-mismatch": "the-accumulator",
-    "rate-dependent": "the-accumulator",
-}
+Severity = Literal["note", "warning", "error"]
 
 
 class Curve(Struct, frozen=True):
@@ -31,22 +24,21 @@ class Curve(Struct, frozen=True):
 
 
 class CheckFinding(Struct, frozen=True):
-    id: Kind
-    severity: Literal["warning", "error"]
+    """The lines that have one cause."""
+
+    id: FaultId
+    severity: Severity
+    """An error shows on a machine that keeps up, a warning on a slow one. A note is only a look."""
     devices: list[str]
     variable: str | None
-    file: str | None
-    line: int | None
+    lines: Sequence[Place]
     message: str
     """How the game differs, in a player's terms."""
-    code: str | None
-    """What to write in place of the line."""
-    source: str = ""
-    """The line as it stands."""
+    code: str | None = None
+    """A patch that has been played, if `fix` has found one."""
     explanation: str = ""
-    """Why that line does it, and the cure in words."""
-    path: str = ""
-    """Where `file` is on disk, if it is."""
+    """Why those lines do it, and the cure in words."""
+    statements: Sequence[Statement] = ()
     at: float = 0.0
     """When it first shows, in seconds."""
     consequences: Sequence[str] = ()
@@ -55,9 +47,25 @@ class CheckFinding(Struct, frozen=True):
     """The variable on each device, the reference first."""
 
     @property
+    def file(self) -> str | None:
+        return self.lines[0].file if self.lines else None
+
+    @property
+    def line(self) -> int | None:
+        return self.lines[0].line if self.lines else None
+
+    @property
+    def source(self) -> str:
+        return self.lines[0].source if self.lines else ""
+
+    @property
+    def path(self) -> str:
+        return self.lines[0].path if self.lines else ""
+
+    @property
     def lesson(self) -> str | None:
         """The lesson that explains this kind of fault."""
-        return LESSONS.get(self.id)
+        return KINDS[self.id].lesson
 
     def __repr__(self) -> str:
         return f"<{self.severity} {self.id} at {self.file}:{self.line}: {self.message}>"
@@ -82,17 +90,27 @@ class CheckResult(Struct, frozen=True):
     runs: list[DeviceRun]
     """The reference comes first."""
     findings: list[CheckFinding]
-    """The likeliest cause comes first."""
+    """What changes play comes first."""
     summary: str
-    """The first finding's message, what was found the same, or why that cannot be told."""
+    """A sentence on the game as a whole."""
     next_step: str = ""
-    """What to do about `unknown`."""
+    """What to do about `unknown`, or about unchecked lines."""
     notes: Sequence[str] = ()
-    """What was pressed, and what was left out."""
+    """What was left out, and why."""
     compared: Sequence[str] = ()
     """The variables that moved and were compared."""
     is_cut_short: bool = False
-    """The game crashed or hung on every device, so there may be more to find."""
+    """The check is not over, or the game crashed on every device, so there may be more to find."""
+    unchecked: Sequence[Place] = ()
+    """Statements that could move something, and never did."""
+    held_back: Sequence[HeldBack] = ()
+    presses: Sequence[str] = ()
+    """The input that the check found for itself, as `--press` takes it."""
+    home_fps: float = 0.0
+    follows_display: bool = True
+    cap: Cap | None = None
+    counts_frames: bool = False
+    """The whole game does, and no part of it goes by time."""
     game: str = ""
     language: str = ""
     engine: str = ""
@@ -103,12 +121,12 @@ class CheckResult(Struct, frozen=True):
         """The runs to show side by side."""
         return [run for run in self.runs if run.pictures]
 
-    def mended_since(self, earlier: "CheckResult") -> list[CheckFinding]:
+    def fixed_since(self, earlier: "CheckResult") -> list[CheckFinding]:
         """The earlier findings that are gone. An edit moves lines, so they are not compared."""
         if self.verdict == "unknown" or self.is_cut_short:
             return []
-        left = {(finding.id, finding.variable) for finding in self.findings}
-        return [each for each in earlier.findings if (each.id, each.variable) not in left]
+        left = {finding.id for finding in self.findings}
+        return [each for each in earlier.findings if each.id not in left]
 
     def __repr__(self) -> str:
         return f"<{self.verdict}: {self.summary} {self.findings}>"

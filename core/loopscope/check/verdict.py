@@ -1,25 +1,22 @@
 """The verdict on each device and on the game, with its reason."""
 
-from collections.abc import Collection, Sequence
-from math import inf
+from collections import Counter
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from loopscope.check import names, wording
-from loopscope.check.findings import REFERENCE, Explained, crashes, finding, lead_with_causes
-from loopscope.check.judge import Agreement, agreement
-from loopscope.check.result import CheckResult, DeviceRun, Verdict
-from loopscope.check.runs import Run
-from loopscope.check.stretches import TOLERANCE
+from loopscope.check import wording
+from loopscope.check.coverage import Coverage
+from loopscope.check.findings import figures, findings
+from loopscope.check.judge import SPEED_TOLERANCE
+from loopscope.check.result import CheckFinding, CheckResult, DeviceRun, Verdict
 from loopscope.check.trials import Trials
-from loopscope.devices import Device
+from loopscope.hosts.runs import HeldBack
+from loopscope.source.model import ENGINE, Statement
 
-MOST_NAMED = 3
-PLAINLY_OFF = 0.12  # of the reference's speed
 ENDS_APART = 1.0  # seconds between the last frames of two runs, beyond which one was cut short
-GIVE_INPUT = (
-    "Give it input with --press, as in --press click:320,240@1 --press right@2-4. Or play it once "
-    "under `loopscope record --keys`, and give that tape to --input."
-)
+MOSTLY_FRAMES = 4  # statements that count frames, for each one that goes by time
+RECORD_KEYS = "play it once with `loopscope record --keys`, and give that tape to --input."
+GIVE_INPUT = f"Give it input, as in --press click:320,240@1 --press right@2-4. Or {RECORD_KEYS}"
 
 
 class Doubt(NamedTuple):
@@ -27,113 +24,183 @@ class Doubt(NamedTuple):
     next_step: str
 
 
-def conclude(
-    trials: Trials,
-    devices: dict[str, Device],
-    runs: dict[str, Run],
-    explained: list[Explained],
-    ignore: Collection[str],
-) -> CheckResult:
-    """`runs` has the reference and every device, even one on which the game gave no frames."""
-    groups = lead_with_causes(trials, explained)
-    found = [*crashes(runs), *(finding(trials, *group) for group in groups)]
+def conclude(trials: Trials, ignore: Collection[str]) -> CheckResult:
+    found, coverage = findings(trials), Coverage(trials)
     kept = [each for each in found if each.id not in ignore]
-    agreed = {name: agreement(trials, name) for name in trials.devices}
-    others = [name for name in devices if name != REFERENCE]
-    doubts = {name: _doubt(trials, name, runs[name], agreed.get(name)) for name in others}
+    doubts = {name: _doubt(trials, name, coverage) for name in trials.runs}
     doubt = next(filter(None, doubts.values()), None)
-    doubts[REFERENCE] = None if found else doubt
+    if not trials.is_complete:
+        doubt = Doubt("The check was stopped before its end.", "")
+    crashed = all(each.run.crash for each in trials.by_device.values())
+    notes = list(_notes(trials, found, ignore))
+    counts_frames = _counts_frames(trials, coverage)
 
-    differing = {name for each in found for name in each.devices}
-    differing.update(name for each in explained for name in each.suspicion.devices)
-    speeds = _speeds([cause for cause, _ in groups], agreed)
-    # A fault is not absent from a device on which it could not be measured.
-    unmeasured = {n for each, _ in groups for n in others if n not in each.suspicion.ratios}
-    grid = []
-    for name, device in devices.items():
-        # Its movements may be too brief to convict a device, and yet not clear it.
-        error = abs((speeds.get(name) or 1) - 1)
-        is_open = doubts[name] or name in unmeasured or (groups and error > PLAINLY_OFF)
-        own: Verdict = "differs" if name in differing else "unknown" if is_open else "same"
-        # What agrees only to within a frame or two is too brief to be timed.
-        is_timed = own != "unknown" and (groups or error <= TOLERANCE)
-        speed = speeds.get(name) if is_timed else None
-        grid.append(DeviceRun(name, device.hz, runs[name].fps, speed, own))
-
-    alike = {variable for each in agreed.values() for variable in each.speeds}
-    unsettled = {variable for each in agreed.values() for variable in each.unsettled}
-    compared = sorted(
-        alike - unsettled or alike, key=lambda name: (not names.is_position(name), name)
-    )
-    notes = list(trials.reference.notes)
-    if found:
-        if ignored := sorted({each.id for each in found if each.id in ignore}):
-            notes.append(f"Ignored as asked: {', '.join(ignored)}.")
-        is_cut_short = all(run.crash for run in runs.values())
-        if doubt and is_cut_short and not any(each.id == "crash" for each in kept):
+    verdict: Verdict
+    # A look that differs does not show that the play was reached.
+    if any(each.severity != "note" for each in found) or (found and not doubt):
+        verdict, next_step = "differs", ""
+        summary = _on_faults(trials, kept or found, counts_frames, coverage)
+        if doubt and (crashed or not trials.is_complete):
             notes.append(doubt.reason)
-        summary = (kept or found)[0].message
-        return CheckResult("differs", grid, kept, summary, "", notes, compared, is_cut_short)
-    if doubt:
-        return CheckResult("unknown", grid, [], doubt.reason, doubt.next_step, notes, compared)
-    if unsettled:
-        notes.append(f"Too random to compare on every device: {_some(sorted(unsettled))}.")
-    if trials.reference.unseen:
-        notes.append(f"Never appeared, and so not checked: {_some(trials.reference.unseen)}.")
-    summary = f"{_some(compared)} moved as at 60 Hz on every device: {wording.listed(others)}."
-    return CheckResult("same", grid, [], summary, "", notes, compared)
+    elif doubt:
+        verdict, (summary, next_step) = "unknown", doubt
+    else:
+        verdict, next_step = "same", ""
+        summary = _on_agreement(trials, coverage, counts_frames)
+    if coverage.suspicious and verdict != "unknown" and all(e.severity == "note" for e in found):
+        places = [wording.where(each.place) for each in coverage.suspicious]
+        summary += f" Not reached: {wording.some(places)}, which may count frames."
+        next_step = f"To reach those lines, {RECORD_KEYS}"
+    run = trials.home.run
+    return CheckResult(
+        verdict,
+        list(_grid(trials, found, doubts, is_unknown=verdict == "unknown")),
+        kept,
+        summary,
+        next_step,
+        notes,
+        compared=_names(trials, coverage.moved),
+        is_cut_short=crashed or not trials.is_complete,
+        unchecked=list(dict.fromkeys(e.place for e in (*coverage.suspicious, *coverage.unchecked))),
+        held_back=_held_back(trials),
+        home_fps=run.fps,
+        follows_display=run.follows_display,
+        cap=run.cap,
+        counts_frames=counts_frames,
+        engine=run.engine,
+    )
 
 
-def _speeds(causes: list[Explained], agreed: dict[str, Agreement]) -> dict[str, float | None]:
-    """Those of the first fault that has a speed, or else those of what agreed."""
-    speeds = {name: each.speed for name, each in agreed.items()}
-    for cause in causes:
-        if cause.suspicion.measure in ("speed", "count") and cause.kind != "step-mismatch":
-            speeds = {name: each for name, each in cause.suspicion.ratios.items() if each < inf}
-            break
-    return {**speeds, REFERENCE: 1.0}
+def _counts_frames(trials: Trials, coverage: Coverage) -> bool:
+    counting = [
+        each.statement
+        for each in trials.faults
+        if each.is_same_each_frame and trials.effects.get(each.statement) != "look"
+    ]
+    by_time = [
+        each for each in coverage.moved if each.form != "set" and trials.program.reads_time(each)
+    ]
+    return len(counting) > MOSTLY_FRAMES * len(by_time) and not {*by_time} >= {*counting}
 
 
-def _doubt(trials: Trials, name: str, run: Run, agreed: Agreement | None) -> Doubt | None:
+def _on_faults(
+    trials: Trials, found: list[CheckFinding], counts_frames: bool, coverage: Coverage
+) -> str:
+    first = found[0]
+    suspect = next((each for each in trials.faults if each.statement in first.statements), None)
+    if not (suspect and suspect.devices) or suspect.measure == "step":
+        return first.message
+    if counts_frames:
+        fps = f"{trials.home.run.cap.fps if trials.home.run.cap else trials.home_hz:g} fps"
+        is_capped = all(each.severity != "error" for each in found)
+        right = f"wherever {fps} is reached" if is_capped else f"only at {fps}"
+        speeds = figures(trials, suspect, "runs {} as fast")
+        return f"The whole game counts frames. It is right {right}, and {speeds}."
+    lines = len({place for each in found if each.severity != "note" for place in each.lines})
+    if not lines:
+        return f"The game plays the same, but its look does not: {first.message}"
+    is_most = len(coverage.moved) > 2 * lines
+    start = "Most of the game goes by time, but " if is_most else "In this game, "
+    verb = "depends" if lines == 1 else "depend"
+    return f"{start}{wording.counted(lines, 'line')} {verb} on the frame rate: {first.message}"
+
+
+def _on_agreement(trials: Trials, coverage: Coverage, counts_frames: bool) -> str:
+    devices = wording.listed(trials.runs)
+    if counts_frames:
+        cap = trials.home.run.cap
+        fps = f"its cap of {cap.fps:g}" if cap else f"{trials.home.run.fps:.0f}"
+        return (
+            f"The whole game counts frames, but every device reaches {fps} fps: {devices}. "
+            "It would slow down on a machine that did not."
+        )
+    return f"{wording.some(_names(trials, coverage.moved))} moved alike on every device: {devices}."
+
+
+def _names(trials: Trials, statements: list[Statement]) -> list[str]:
+    """What is drawn comes first."""
+    drawn = sorted(statements, key=lambda each: ENGINE not in trials.program.sinks(each))
+    return list(dict.fromkeys(each.name for each in drawn if each.name))
+
+
+def _notes(trials: Trials, found: list[CheckFinding], ignore: Collection[str]) -> Iterator[str]:
+    yield from trials.home.run.notes
+    if ignored := sorted({each.id for each in found if each.id in ignore}):
+        yield f"Ignored as asked: {', '.join(ignored)}."
+    others = {
+        "Accepted by a comment": [each for each in trials.suspects if each.statement.ignored],
+        "Counts frames, but changes nothing else": [
+            each for each in trials.suspects if trials.effects.get(each.statement) == "none"
+        ],
+        "Counts frames, but every device reached the game's own rate": [
+            each for each in trials.faults if not each.devices and trials.is_complete
+        ],
+    }
+    for label, suspects in others.items():
+        if suspects:
+            yield f"{label}: {wording.some([wording.where(e.statement.place) for e in suspects])}."
+    if trials.too_random:
+        yield f"Too random to compare between devices: {wording.some(trials.too_random)}."
+
+
+def _grid(
+    trials: Trials, found: list[CheckFinding], doubts: dict[str, Doubt | None], is_unknown: bool
+) -> Iterator[DeviceRun]:
+    differing = {name for each in found for name in each.devices}
+    timed = [
+        each
+        for each in trials.faults
+        if each.measure in ("frames", "speed") and trials.effects.get(each.statement) != "look"
+    ]
+    speeds = {**(timed[0].ratios if timed else trials.speeds), trials.reference: 1.0}
+    for name, played in trials.by_device.items():
+        speed = speeds.get(name)
+        # Its movements may be too brief to convict a device, and yet not clear it.
+        is_off = speed is not None and abs(speed - 1) > 2 * SPEED_TOLERANCE
+        is_open = doubts.get(name, is_unknown) or (timed and is_off)
+        verdict: Verdict = "differs" if name in differing else "unknown" if is_open else "same"
+        is_timed = verdict != "unknown" and speed != float("inf") and (timed or not is_off)
+        hz = trials.devices[name].hz if name in trials.runs else trials.home_hz
+        yield DeviceRun(name, hz, played.run.fps, speed if is_timed else None, verdict)
+
+
+def _held_back(trials: Trials) -> list[HeldBack]:
+    """Each with the count of the run that tried it most often."""
+    most: Counter[tuple[str, str]] = Counter()
+    for played in trials.by_device.values():
+        most |= Counter({(each.kind, each.target): each.count for each in played.run.held_back})
+    return [HeldBack(kind, target, count) for (kind, target), count in most.most_common()]
+
+
+def _doubt(trials: Trials, name: str, coverage: Coverage) -> Doubt | None:
     """Why "same" has not been earned on a device."""
+    run, home = trials.runs[name].run, trials.home.run
     if crash := run.crash:
-        place = f" at {crash.place.file}:{crash.place.line}" if crash.place else ""
+        place = f" at {wording.where(crash.place)}" if crash.place else ""
         reason = f"The game {'hangs' if crash.hung else 'crashes'}{place}, {run.seconds:.1f} s in"
-        return Doubt(f"{reason}: {crash.message}", "Mend that, or check fewer --seconds.")
-    shorter, longer = sorted((run, trials.reference), key=lambda each: each.seconds)
+        return Doubt(f"{reason}: {crash.message}", "Fix that, or check fewer --seconds.")
+    shorter, longer = sorted((run, home), key=lambda each: each.seconds)
     if shorter.has_quit and longer.seconds - shorter.seconds > ENDS_APART:
-        reason = f"The game's last frame came after {run.seconds:.1f} s {wording.on(name)}"
+        reason = f"The game's last frame came after {run.seconds:.1f} s {trials.machines.on(name)}"
         return Doubt(
-            f"{reason}, and after {trials.reference.seconds:.1f} s at 60 Hz.",
+            f"{reason}, and after {home.seconds:.1f} s {trials.machines.on(trials.reference)}.",
             "Find out why it quits, or check fewer --seconds.",
         )
-    if clocks := sorted({*trials.reference.uncontrolled, *run.uncontrolled}):
+    if clocks := sorted({*home.uncontrolled, *run.uncontrolled}):
         reason = f"The game keeps time by {wording.listed(clocks)}, which a check cannot control."
         return Doubt(reason, "Record it on each device instead, with `loopscope record --device`.")
     if trials.unrepeatable:
-        reason = f"{_some(sorted(trials.unrepeatable))} differed between two identical runs"
+        reason = f"{wording.some(trials.unrepeatable)} differed between two identical runs"
         return Doubt(
-            f"{reason}, so the game reads a clock or dice that a check cannot control.",
-            "Take time from the engine's clock and chance from its usual random numbers.",
+            f"{reason}, so the game reads a clock or random numbers that a check cannot control.",
+            "Take time from the engine's clock, and random numbers from the usual generator.",
         )
-    if agreed and len(agreed.unsettled) > sum(map(names.is_position, agreed.speeds)):
-        reason = f"The game is too random to compare: {_some(agreed.unsettled)} took other paths."
-        return Doubt(reason, "Check more --seconds, or a scene with less left to chance.")
-    if agreed and agreed.speeds and trials.is_input_a_guess and _player_never_moved(trials):
-        reason = "The player never moved, so the usual keys may not have got past a menu."
-        return Doubt(reason, GIVE_INPUT)
-    if not (agreed and agreed.speeds):
+    if not coverage.moved:
         return Doubt("Nothing moved that could be compared.", GIVE_INPUT)
+    if coverage.is_still_at_a_menu:
+        never = wording.counted(len(coverage.unchecked), "moving line")
+        return Doubt(f"The check may not have got past a menu: {never} never ran.", GIVE_INPUT)
+    if len(trials.too_random) > len(coverage.moved) / 2:
+        reason = f"The game is too random to compare: {wording.some(trials.too_random)}."
+        return Doubt(reason, "Check more --seconds, or a scene with less left to chance.")
     return None
-
-
-def _player_never_moved(trials: Trials) -> bool:
-    """A title screen may have an animation that agrees everywhere, with the game behind it."""
-    positions = [name for name, _ in trials.reference.series if names.is_position(name)]
-    has_player = any(map(names.is_player, [*positions, *trials.reference.unseen]))
-    return has_player and not any(map(names.is_player, trials.variables))
-
-
-def _some(variables: Sequence[str]) -> str:
-    rest = len(variables) - MOST_NAMED
-    return wording.listed([*variables[:MOST_NAMED], f"{rest} more"] if rest > 0 else variables)

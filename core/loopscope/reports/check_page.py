@@ -8,7 +8,14 @@ import numpy as np
 
 from loopscope.charts import colours
 from loopscope.check.result import CheckFinding, CheckResult, Curve, DeviceRun
-from loopscope.reports.check_text import consequences_text, speed_text
+from loopscope.reports.check_text import (
+    consequences_text,
+    held_back_text,
+    presses_text,
+    speed_text,
+    unchecked_text,
+)
+from loopscope.source.model import Place
 
 WIDTH, HEIGHT = 860, 170
 MOST_PLOTS = 4
@@ -19,6 +26,7 @@ _STYLE = """
 body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h1, h3, article p { margin: .2em 0 } small, figcaption { opacity: .75 }
 .same { --grade: var(--updates) } .differs, .error { --grade: var(--lost) }
+.note { --grade: var(--used) }
 .unknown, .warning { --grade: var(--buffer) } h1 b, .grid b { color: var(--grade) }
 .grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: .7rem }
 .grid div, article, pre { background: #8881; padding: .6rem 1rem; border-radius: 6px }
@@ -65,7 +73,10 @@ def _page(result: CheckResult) -> Iterator[str]:
     devices = [run.device for run in result.runs]
     for index, finding in enumerate(result.findings):
         yield from _finding(finding, devices, with_plot=index < MOST_PLOTS)
-    for note in result.notes:
+    if result.unchecked:
+        yield f"<details><summary>{unchecked_text(result)}</summary>"
+        yield f"{_places(result.unchecked)}</details>"
+    for note in filter(None, (*result.notes, held_back_text(result), presses_text(result))):
         yield f"<p><small>{escape(note)}</small></p>"
     yield "</html>\n"
 
@@ -74,8 +85,8 @@ def _finding(finding: CheckFinding, devices: list[str], with_plot: bool) -> Iter
     yield f'<article class="{finding.severity}"><h3>{escape(finding.message)}</h3>'
     why = f" · Why: <code>loopscope lesson {finding.lesson}</code>" if finding.lesson else ""
     yield f"<small>{finding.severity} · {finding.id}{why}</small>"
-    if finding.file:
-        yield f"<pre><b>{escape(finding.file)}:{finding.line}</b>   {escape(finding.source)}</pre>"
+    if finding.lines:
+        yield _places(finding.lines)
     yield f"<p>{escape(finding.explanation)}</p>"
     if finding.code:
         yield f"<pre>{escape(finding.code)}</pre>"
@@ -84,6 +95,11 @@ def _finding(finding: CheckFinding, devices: list[str], with_plot: bool) -> Iter
     if finding.consequences:
         yield f"<p><small>{escape(consequences_text(finding))}</small></p>"
     yield "</article>"
+
+
+def _places(places: Sequence[Place]) -> str:
+    lines = (f"<b>{escape(each.file)}:{each.line}</b>   {escape(each.source)}\n" for each in places)
+    return f"<pre>{''.join(lines)}</pre>"
 
 
 def _plot(variable: str, curves: Sequence[Curve], devices: list[str]) -> Iterator[str]:

@@ -82,3 +82,4 @@ class Code(NamedTuple):
     flows: list[Flow]
     keys: list[str]
     """The keys that it listens for, as `--press` names them."""
+    file: Place | None = None

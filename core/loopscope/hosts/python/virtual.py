@@ -4,7 +4,8 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +14,12 @@ from typing import IO
 import msgspec
 import numpy as np
 
-from loopscope.check.python.advice import Adviser
-from loopscope.check.runs import Advice, Crash, Fault, Request, Run, Series
 from loopscope.errors import LoopscopeError
 from loopscope.hosts.processes import ProcessTree
+from loopscope.hosts.python.watched import KnownCode, tracks
+from loopscope.hosts.runs import Crash, Request, Run
 from loopscope.hosts.target import CommandTarget
+from loopscope.source.model import Code, Place
 
 STARTUP = Path(__file__).parents[2] / "probe" / "virtual" / "startup"
 # Real seconds with no frame, after which a game counts as hung.
@@ -44,21 +46,35 @@ QUIT_AT_ONCE = f"Does the command start the game? It must {LOOPS}"
 class PythonGame:
     language = "python"
 
-    def __init__(self, target: CommandTarget) -> None:
+    def __init__(self, target: CommandTarget, network: bool = False) -> None:
         self.name = str(target)
         self._target = target
-        self._adviser = Adviser()
+        self._code: dict[object, KnownCode] = defaultdict(KnownCode)
+        self._adopted: set[str] = set()
         _refuse_isolated(target.words)
 
     def run(self, request: Request, pulse: Callable[[float], object]) -> Run:
+        """A game that is installed as a package is watched only once it is known to be the game."""
+        while True:
+            adopted = set(self._adopted)
+            run = self._run(request, pulse)
+            if adopted == self._adopted:
+                return run
+
+    def code(self, patch: Mapping[str, bytes]) -> list[Code]:
+        return self._code[frozenset(patch.items())].code()
+
+    def _run(self, request: Request, pulse: Callable[[float], object]) -> Run:
+        known = self._code[frozenset(request.patch.items())]
+        more = {"described": known.described, "adopted": sorted(self._adopted)}
         with TemporaryDirectory(prefix="loopscope-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch)
-            (folder / "request.json").write_bytes(_encoded(request))
+            (folder / "request.json").write_bytes(_encoded(request, more))
             with (folder / "out").open("w+b") as out, (folder / "errors").open("w+b") as errors:
                 with self._start(folder, out, errors) as tree:
                     hung = not _wait(tree, folder, lambda at: pulse(at / request.seconds))
                 printed, last_words = _last_line(out), _last_line(errors)
-            runs = [self._decoded(path.read_bytes()) for path in folder.glob("*.report")]
+            runs = [self._decoded(path.read_bytes(), known) for path in folder.glob("*.report")]
             had_frames = (folder / "progress").exists()
         # A launcher and its game each leave a report.
         run = max(runs, key=lambda each: (len(each.times), bool(each.crash)), default=None)
@@ -70,21 +86,18 @@ class PythonGame:
         if run and (len(run.times) or run.crash):
             return run
         if hung:
-            return Run(np.zeros(0), {}, crash=Crash("no frame came", hung=True))
+            return Run(np.zeros(0), crash=Crash("no frame came", hung=True))
         if (status := tree.process.returncode) < 0:
             message = f"it was ended by a signal ({signal.strsignal(-status)})"
-            return Run(np.zeros(0), {}, crash=Crash(message, took_run=True))
+            return Run(np.zeros(0), crash=Crash(message, took_run=True))
         if tree.status or had_frames:
-            return Run(np.zeros(0), {}, crash=Crash(last_words or printed or ending))
+            return Run(np.zeros(0), crash=Crash(last_words or printed or ending))
         if run and not run.has_quit:
             raise LoopscopeError(NO_FRAMES)
         said = f', after printing "{printed or last_words}"' if printed or last_words else ""
         # With no report, our start-up code never ran.
         advice = QUIT_AT_ONCE if run else UNREACHED
         raise LoopscopeError(f"the game ended before any frame{said}. {advice}")
-
-    def advise(self, fault: Fault) -> Advice:
-        return self._adviser.advise(fault)
 
     def close(self) -> None:
         """Each run clears up after itself."""
@@ -104,29 +117,22 @@ class PythonGame:
             stderr=errors,
         )
 
-    def _decoded(self, report: bytes) -> Run:
+    def _decoded(self, report: bytes, known: KnownCode) -> Run:
         line, _, rest = report.partition(b"\n")
         header = msgspec.json.decode(line)
-        numbers = np.frombuffer(rest, np.float64)
-        start = header.pop("frames")
-        times, series = numbers[:start], {}
-        for variable, instance, changes, end in header.pop("series"):
-            frames, values = numbers[start : start + 2 * changes].reshape(-1, 2).T
-            start += 2 * changes
-            if (finite := np.isfinite(values)).any():
-                kept = frames[finite].astype(np.int64)
-                series[variable, instance] = Series(kept, values[finite], min(end, len(times)))
-        births = {name: np.array(frames, np.int64) for name, frames in header.pop("births").items()}
-        self._adviser.files.update(header.pop("sources"))
-        self._adviser.engine = header.get("engine", self._adviser.engine)
-        if crowds := [name for name in header.pop("crowds") if name]:
-            header["notes"].append(f"Only a sample was followed of {', '.join(crowds[:4])}.")
+        numbers, frames = np.frombuffer(rest, np.float64), header["frames"]
+        known.learn(header)
+        self._adopted |= set(header["adopted"])
+        for placed in (header.get("cap"), header.get("crash")):
+            if placed and placed["place"]:
+                placed["place"] = list(Place(**placed["place"]))
         facts = {
             field.name: msgspec.convert(header[field.name], field.type)
             for field in msgspec.structs.fields(Run)
             if header.get(field.name) not in (None, {})
         }
-        return Run(times, series, births, **facts)
+        found = list(tracks(header["followers"], numbers[frames:], frames))
+        return Run(numbers[:frames], found, **facts)
 
 
 def _refuse_isolated(words: tuple[str, ...]) -> None:
@@ -144,8 +150,9 @@ def _last_line(output: IO[bytes]) -> str:
     return output.read().decode(errors="replace").strip().rpartition("\n")[2].strip()
 
 
-def _encoded(request: Request) -> bytes:
-    fields = request._asdict() | {"schedule": request.schedule._asdict()}
+def _encoded(request: Request, more: Mapping[str, object]) -> bytes:
+    fields = request._asdict() | {"schedule": request.schedule and request.schedule._asdict()}
+    fields |= {"patch": None, **more}
     fields |= {"frame_patience": FRAME_PATIENCE, "loading_patience": LOADING_PATIENCE}
     return msgspec.json.encode(fields, enc_hook=lambda array: array.tolist())
 

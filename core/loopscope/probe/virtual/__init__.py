@@ -30,6 +30,7 @@ def start(folder: Path) -> None:
     hold_back_programs(session)
     replace_clocks(session.clock, session.files)
     session.dice.install()
+    session.watcher.install()
     patches = {name: partial(patch, session) for name, patch in PATCHES.items()}
     ImportWatcher(dict(patches)).install()
     ImportWatcher(scratch.library_patches()).install()

@@ -114,30 +114,22 @@ class Ending:
                 session.clock.uncontrolled.add(OTHER_THREAD)
 
     def _contents(self) -> tuple[dict[str, Any], array[float]]:
-        """A line of JSON, and then the frames' times and each variable's changes as doubles."""
+        """A line of JSON, and then the frames' times and the watcher's rows as doubles."""
         session = self._session
-        numbers, series = array("d", session.times), []
-        for (variable, instance), track in list(session.state.tracks.items()):
-            series.append((variable, instance, len(track.changes) // 2, track.node.seen + 1))
-            numbers.extend(track.changes)
+        watched, rows = session.watcher.report(session.times)
         header = {
+            **watched,
             "frames": len(session.times),
-            "series": series,
-            "births": session.state.births,
-            "crowds": sorted(session.state.crowds),
-            "first_random": session.dice.first_draw,
-            "rolls": [roll.report() for roll in session.dice.rolls.values() if roll],
+            "stopped": [frame for frame in session.stopped if frame < len(session.times)],
+            "adopted": sorted(session.files.adopted),
             "uncontrolled": sorted(session.clock.uncontrolled),
             "crash": self._crash,
             "has_quit": self._has_quit,
-            "writes": session.lines.report(),
             "pictures": [
                 {"time": time, "image": b64encode(image).decode()}
                 for time, image in session.pictures
             ],
-            "unseen": session.roots.unseen_classes(),
-            "sources": session.files.sources(),
             "notes": sorted(session.notes),
             **session.facts,
         }
-        return header, numbers
+        return header, array("d", session.times) + rows

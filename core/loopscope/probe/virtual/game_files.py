@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import ast
 import linecache
 import os
 import sys
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -28,7 +26,8 @@ class GameFiles:
 
     def __init__(self) -> None:
         self._owned: dict[str, bool] = {}
-        self._folders: set[Path] = set()
+        self.adopted: set[str] = set()
+        """The installed packages and modules that belong to the game."""
         self._started_in = Path.cwd()
 
     def owns(self, filename: str) -> bool:
@@ -39,23 +38,20 @@ class GameFiles:
 
     def adopt_callers(self) -> bool:
         """The code that ends a frame belongs to the game. Returns whether any of it is new."""
-        known = len(self._folders)
+        known = len(self.adopted)
         for frame in stack(sys._getframe()):
             path = Path(frame.f_code.co_filename)
             inside = _inside_installed(path)
             if inside and (inside[0] not in ENGINES or "examples" in inside):
                 depth = inside.index("examples") if inside[0] in ENGINES else 0
-                self._folders.add(Path(*path.parts[: len(path.parts) - len(inside) + depth + 1]))
+                self.adopted.add(
+                    str(Path(*path.parts[: len(path.parts) - len(inside) + depth + 1]))
+                )
                 if len(inside) == 1:  # a game that is installed as loose modules
-                    self._folders.update(path.parent.glob("*.py"))
-        if len(self._folders) > known:
+                    self.adopted.update(map(str, path.parent.glob("*.py")))
+        if len(self.adopted) > known:
             self._owned.clear()
-        return len(self._folders) > known
-
-    def sources(self) -> dict[str, str]:
-        """The game's files that were seen: how each is shown, by its path."""
-        places = [self.place(name, 0) for name, owned in list(self._owned.items()) if owned]
-        return {place["path"]: place["file"] for place in places}
+        return len(self.adopted) > known
 
     def frames(self, frame: FrameType | None) -> list[FrameType]:
         """The game's own part of a stack, innermost first."""
@@ -73,7 +69,7 @@ class GameFiles:
         else:
             shown = path
         text = linecache.getline(str(path), line).strip()
-        return {"file": shown.as_posix(), "line": line, "text": text, "path": str(path)}
+        return {"file": shown.as_posix(), "line": line, "source": text, "path": str(path)}
 
     def caller(self, frame: FrameType | None) -> dict[str, Any] | None:
         """The innermost line of the game's in a stack."""
@@ -86,7 +82,7 @@ class GameFiles:
             return filename == "<string>" and sys.argv[:1] == ["-c"]
         path = self._started_in / filename
         if _inside_installed(path):
-            return any(map(path.is_relative_to, self._folders))
+            return any(map(path.is_relative_to, self.adopted))
         return not any(map(path.is_relative_to, (STANDARD_LIBRARY, *OURS)))
 
 
@@ -94,19 +90,6 @@ def stack(frame: FrameType | None) -> Iterator[FrameType]:
     while frame is not None:
         yield frame
         frame = frame.f_back
-
-
-@cache
-def syntax(filename: str) -> ast.AST:
-    """A file's tree, which is empty if the source is missing."""
-    try:
-        return ast.parse("".join(linecache.getlines(filename)))
-    except (SyntaxError, ValueError):
-        return ast.parse("")
-
-
-def spans(node: Any, line: int) -> bool:
-    return bool(node.lineno <= line <= node.end_lineno)
 
 
 def _inside_installed(path: Path) -> tuple[str, ...]:

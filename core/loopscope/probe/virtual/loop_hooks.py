@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from contextlib import nullcontext
 from functools import wraps
 from threading import get_ident
@@ -10,8 +9,6 @@ from typing import Any
 
 from .dice import seed_numpy
 from .session import MARKED, RAN, Session
-
-SAME_STEP = 1e-9
 
 
 def _probe(session: Session, probe: Any) -> None:
@@ -36,14 +33,11 @@ def _runner(session: Session, module: Any) -> None:
     @wraps(real)
     def tick(runner: Any, engine: Any, *arguments: Any, **options: Any) -> Any:
         session.facts.setdefault("engine", "Runner")
-        engines[id(runner)] = getattr(engine, "__self__", engine)
         frame = real(runner, engine, *arguments, **options)
         session.updates = frame.updates
         session.sign(RAN, id(runner))
         return frame
 
-    engines: dict[int, object] = {}
-    session.roots.from_engines.append(engines.values)
     module.Runner.tick = tick
 
 
@@ -82,34 +76,6 @@ def _asyncio(session: Session, module: Any) -> None:
     module.BaseEventLoop._run_once = run_once
 
 
-def _pymunk(session: Session, module: Any) -> None:
-    real = module.Space.step
-    followed: list[Any] = [None, -1]  # the first space to step, and the last frame on which it did
-
-    @wraps(real)
-    def step(space: Any, dt: float) -> Any:
-        if session.times and followed[0] is None:
-            place = session.files.caller(sys._getframe(1))
-            if place:
-                followed[0] = space
-                session.facts["stepping"] = {
-                    "place": place,
-                    "step": dt,
-                    "simulated": 0,
-                    "frames": 0,
-                }
-        if space is followed[0]:
-            stepping = session.facts["stepping"]
-            stepping["simulated"] += dt
-            stepping["frames"] += followed[1] != len(session.times)
-            followed[1] = len(session.times)
-            if stepping["step"] is not None and abs(stepping["step"] - dt) > SAME_STEP:
-                stepping["step"] = None
-        return real(space, dt)
-
-    module.Space.step = step
-
-
 PATCHES = {
     "loopscope.probe": _probe,
     "loopscope_probe": _probe,
@@ -117,6 +83,5 @@ PATCHES = {
     "loopscope.loops.runner": _runner,
     "loopscope_app.loop_process.timer": _qt_frame_source,
     "asyncio.base_events": _asyncio,
-    "pymunk.space": _pymunk,
     "numpy.random": seed_numpy,
 }

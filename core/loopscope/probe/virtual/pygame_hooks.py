@@ -28,6 +28,7 @@ def _site() -> object:
 def _pygame(session: Session, pygame: Any) -> None:
     name = "pygame-ce" if getattr(pygame, "IS_CE", False) else "pygame"
     session.facts.setdefault("engine", name)
+    session.facts["follows_display"] = False
     _time(session, pygame)
     _display(session, pygame)
     _events(session, pygame, ScriptedInput(session, pygame), _Timers(session, pygame))
@@ -60,7 +61,7 @@ def _time(session: Session, pygame: Any) -> None:
                 session.facts["cap"] = {"place": place, "fps": float(framerate)} if place else {}
             session.sign(TICKED, (_site(), id(self)))
             self._raw = get_ticks() - self._shown
-            if framerate > 0:
+            if framerate > 0 and not session.is_stopped:
                 clock.wait(self._ticked + int(1000 / framerate) / 1000 - clock.now)
             before, self._ticked, self._shown = self._shown, clock.now, get_ticks()
             self._deltas.append(self._shown - before)
@@ -212,15 +213,7 @@ def _preferences_folder(org: str, app: str) -> str:
 
 
 def _pgzero(session: Session, game: Any) -> None:
-    """Its runner overwrites the name and the file of the game's module."""
-    real = game.PGZeroGame.__init__
-
-    def create(runner: Any, module: Any, *arguments: Any, **options: Any) -> None:
-        session.roots.add_module(vars(module), "")
-        real(runner, module, *arguments, **options)
-
     session.facts["engine"] = "Pygame Zero"
-    game.PGZeroGame.__init__ = create
 
 
 PATCHES = {"pygame": _pygame, "pygame._sdl2.video": _renderer, "pgzero.game": _pgzero}

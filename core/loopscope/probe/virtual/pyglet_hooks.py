@@ -67,7 +67,6 @@ def _window(session: Session, module: Any) -> None:
         setattr(window_class, name, lambda *_, **__: None)
     if window_class.__name__ == "HeadlessWindow":  # pyglet.input cannot be imported without this
         module.xlib = SimpleNamespace(XlibEventHandler=lambda event: lambda handler: handler)
-    session.roots.from_engines.append(_windows)
     session.before_idle.append(script.dispatch_due)
 
 
@@ -87,7 +86,6 @@ def _app(session: Session, app: Any) -> None:
     type(app.platform_event_loop).step = step
     if sys.platform == "darwin":  # whose own loop would hand control to Cocoa
         type(app.event_loop).run = app.base.EventLoop.run
-    session.roots.from_engines.append(_scheduled)
 
 
 def _input(session: Session, module: Any) -> None:

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections import Counter, deque
 from collections.abc import Callable
-from types import FrameType
 from typing import Any
 
+from ...source.model import Place
+from ..watch import Watcher
 from .clock import VirtualClock
 from .dice import Dice
 from .display import Display
 from .game_files import GameFiles
-from .lines import LineFinder
-from .readers import Readers
-from .roots import Roots
-from .state import State
 
 # The signs that a frame has ended, from the least sure. A game is paced by its surest.
 POLLED, PATCHED, PRESENTED, TICKED, DISPATCHED, RAN, MARKED = range(7)
@@ -27,7 +23,7 @@ REPEATS = {POLLED: 30, PATCHED: 200}
 USUAL_REPEATS = 3
 LONGEST_LOADING = 120.0  # virtual seconds of waiting with no frame
 STDOUT = 1
-DELTA_NAME = re.compile(r"dt|delta|elapsed|passed|frame_?time|tick|seconds|time_?step", re.I)
+HOME_HZ = 60
 
 
 def _discard_printing() -> None:
@@ -40,11 +36,15 @@ class Session:
         self.request = request
         self.files = GameFiles()
         self.clock = VirtualClock(self._after_wait)
-        self.dice = Dice(self)
-        self._readers = Readers(self.files)
-        self.state = State(self._readers)
-        self.roots = Roots(self.files, self._readers)
-        self.lines = LineFinder(self, request["watch"])
+        self.dice = Dice()
+        self.files.adopted.update(request["adopted"])
+        self.watcher = Watcher(
+            self.files.owns,
+            lambda filename: Place(**self.files.place(filename, 0)),
+            request["held"],
+            request["described"],
+        )
+        self.stopped: list[int] = []
         self.times: list[float] = []
         self.pictures: list[tuple[float, bytes]] = []
         self.facts: dict[str, Any] = {}
@@ -56,7 +56,7 @@ class Session:
         """What an event loop does between its turns."""
         self.finish: Callable[[], None] = sys.exit
 
-        self._display = Display(request["schedule"])
+        self._display = request["schedule"] and Display(request["schedule"])
         self._input = deque(request["input"])
         self._origin = 0.0
         self._sign, self._site = -1, object()
@@ -98,22 +98,10 @@ class Session:
             not self.pictures or int(self.time * rate) > int(self.pictures[-1][0] * rate)
         )
 
-    def delta_name(self, frame: FrameType) -> str:
-        """An expression for the frame's time in seconds, among the names in reach of a frame."""
-        if len(self.times) < 2:
-            return ""
-        delta = self.times[-1] - self.times[-2]
-        own = getattr(frame.f_locals.get("self"), "__dict__", {})
-        scopes = (("", frame.f_locals), ("self.", own), ("", {**frame.f_globals, **frame.f_locals}))
-        for prefix, names in scopes:
-            for name, value in list(names.items()):
-                is_number = type(value) in (int, float) and value not in (1 / 60, 1000 / 60)
-                if is_number and DELTA_NAME.search(name) and not name.isupper():
-                    if abs(value / delta - 1) < 0.1:
-                        return prefix + name
-                    if abs(value / delta / 1000 - 1) < 0.1:
-                        return f"{prefix}{name} / 1000"
-        return ""
+    @property
+    def is_stopped(self) -> bool:
+        """The frame that is about to begin takes next to no time."""
+        return self.stopped[-1:] == [len(self.times)]
 
     def _has_presented(self) -> bool:
         return any(sign in (PATCHED, PRESENTED) for sign, _ in self._signs)
@@ -122,27 +110,28 @@ class Session:
         if site not in self._adopted:
             self._adopted.add(site)
             if self.files.adopt_callers():
-                self._readers.clear()
-                self.roots.look_again()
+                self.finish()  # it was loaded unwatched, and is run again
 
     def _end_frame(self) -> None:
-        self.lines.pause()
-        clock, frame = self.clock, sys._getframe()
+        clock, stops = self.clock, self.request["stops"]
         if not self.times:
             _discard_printing()
             self._origin = clock.now
-            clock.grain = self.request["schedule"]["grain"] / 1000
+            clock.grain = self.request["schedule"]["grain"] / 1000 if self._display else 0.0
             if self.request["seed"]:
                 self.dice.reseed(str(self.request["seed"]))
         self.times.append(clock.now - self._origin)
-        self.state.sample(len(self.times) - 1, self.roots.current(frame))
-        begins = self._display.deliver(self.time, 1 if self.updates is None else self.updates)
+        self.watcher.end_frame()
+        if stops and len(self.times) % (stops["every"] + stops["frames"]) >= stops["every"]:
+            self.stopped.append(len(self.times))
+            begins = self.time + stops["seconds"]
+        elif self._display:
+            begins = self._display.deliver(self.time, 1 if self.updates is None else self.updates)
+        else:
+            begins = self.time + (0 if self.facts.get("cap") else 1 / HOME_HZ)
         self.updates = None if self.updates is None else 0
-        clock.begin_frame(self._display.noise)
+        clock.begin_frame(self._display.noise if self._display else 0.0)
         clock.wait(begins - self.time)
-        if self.lines.done:
-            self.finish()
-        self.lines.begin_frame(frame)
 
     def _after_wait(self) -> None:
         if self.time > self.request["seconds"] or (

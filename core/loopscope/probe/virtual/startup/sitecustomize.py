@@ -12,10 +12,14 @@ HERE = Path(__file__).parent
 
 
 def start_virtual_run() -> None:
-    # Only the probe's folder is wanted: its __init__ would start recording on the real clock.
-    package = sys.modules["loopscope_check"] = types.ModuleType("loopscope_check")
-    package.__path__ = [str(HERE.parents[1])]
-    importlib.import_module("loopscope_check.virtual").start(Path(os.environ["LOOPSCOPE_CHECK"]))
+    # Only the folders are wanted: their __init__ files would import the core, and start recording.
+    folders = {"loopscope_check": HERE.parents[2], "loopscope_check.probe": HERE.parents[1]}
+    for name, folder in folders.items():
+        package = sys.modules[name] = types.ModuleType(name)
+        package.__path__ = [str(folder)]
+    importlib.import_module("loopscope_check.probe.virtual").start(
+        Path(os.environ["LOOPSCOPE_CHECK"])
+    )
 
 
 def run_the_hidden_one() -> None:

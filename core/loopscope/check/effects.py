@@ -1,0 +1,94 @@
+"""Does a faulty statement change the play, only the look, or nothing? It is held still to see."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from loopscope.check.played import Played
+from loopscope.check.program import Program
+from loopscope.source.model import CONDITION, ENGINE, LOG, LOOK, TEXT, Statement
+
+Effect = Literal["play", "look", "none"]
+"""`none` is for a meter of the frames themselves, such as a count of them or their mean length."""
+
+MOST_RUNS = 5
+NEAR = 0.15  # of the frame's time or rate, for a value to be a measure of it
+ALL_FRAMES = 0.98
+
+
+class Effects:
+    def __init__(self, program: Program, home: Played) -> None:
+        self._program, self._home = program, home
+        self._draws = any(ENGINE in program.sinks(each) for each in program.steps)
+
+    def is_plainly_play(self, statement: Statement) -> bool:
+        """Its value decides where something is drawn, which needs no experiment."""
+        if statement.form in ("count", "odds") or self._is_frame_time(statement):
+            return False
+        tracks = self._home.tracks(statement.id)
+        if tracks and all(track.part == "alpha" for track in tracks):
+            return False
+        is_engines = any(track.role == "clock" for track in tracks)
+        sinks = self._program.sinks(statement)
+        return is_engines or ENGINE in sinks or not (sinks or self._draws)
+
+    def of(
+        self, statements: Sequence[Statement], hold: Callable[[list[list[Statement]]], list[Played]]
+    ) -> dict[Statement, Effect]:
+        """`hold` plays the game once for each group of statements, without them."""
+        effects: dict[Statement, Effect] = dict.fromkeys(statements, "play")
+        doubtful = [each for each in statements if not self.is_plainly_play(each)]
+        for each in [each for each in doubtful if self._is_frame_time(each)]:
+            effects[each] = "none"
+            doubtful.remove(each)
+        # Those that are drawn or shown are the likeliest to be harmless, and are tried together.
+        shown = [each for each in doubtful if self._program.sinks(each) - {CONDITION}]
+        groups = [shown, *([each] for each in doubtful if each not in shown)]
+        runs_left = MOST_RUNS
+        while groups := [group for group in groups if group][:runs_left]:
+            runs_left -= len(groups)
+            tried, groups = zip(groups, hold(groups), strict=True), []
+            for group, held in tried:
+                if self._is_harmless(group, held):
+                    effects.update((each, self._without_play(each)) for each in group)
+                elif len(group) > 1:
+                    groups += [group[::2], group[1::2]]
+        return effects
+
+    def _is_harmless(self, group: list[Statement], held: Played) -> bool:
+        program = self._program
+        if held.run.crash or len(held.times) != len(self._home.times):
+            return False
+        own = program.downstream(group)
+        changed = [program.statements.get(each) for each in self._home.unlike(held)]
+        for statement in (each for each in changed if each and each not in group):
+            sinks = program.sinks(statement)
+            is_copy = not own.isdisjoint((*statement.reads, *statement.writes))
+            if ENGINE in sinks or not (is_copy or (sinks and sinks <= {LOOK, CONDITION, LOG})):
+                return False
+        # A timer that had not run out by the end may yet start something.
+        return not any(
+            not own.isdisjoint(each.guards) and each.id not in self._home.run.first_ran
+            for each in program.statements.values()
+            if ENGINE in program.sinks(each) or not program.sinks(each)
+        )
+
+    def _without_play(self, statement: Statement) -> Effect:
+        sinks, changes = self._program.sinks(statement), self._home.changes(statement.id)
+        if statement.form == "count" and self._program.reads_only_time(statement):
+            return "none"
+        if statement.form in ("count", "odds") or LOOK in sinks or sinks == {CONDITION}:
+            return "look"
+        counts = np.isin(changes, (0, 1)).all()
+        if TEXT in sinks:  # a score, unless it is the number of every frame
+            return "none" if counts and changes.mean() > ALL_FRAMES else "play"
+        return "none" if counts or LOG in sinks else "look"
+
+    def _is_frame_time(self, statement: Statement) -> bool:
+        """A smoothed frame time or frame rate, such as `fps = 0.9 * fps + 0.1 / dt`."""
+        tracks, fps = self._home.tracks(statement.id), self._home.run.fps
+        if statement.form == "add" or not (tracks and self._program.reads_time(statement)):
+            return False
+        level = np.median(tracks[0].before)
+        return any(abs(level / each - 1) < NEAR for each in (fps, 1 / fps, 1000 / fps))

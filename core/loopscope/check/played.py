@@ -1,0 +1,74 @@
+"""A run, arranged for looking up what each statement did in it."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loopscope.hosts.runs import Run, Track
+from loopscope.tapes.columns import Floats
+
+Flags = NDArray[np.bool_]
+
+FEWEST_FRAMES = 2
+
+
+class Played:
+    def __init__(self, run: Run) -> None:
+        self.run, self.times = run, run.times
+        self.lengths: Floats = np.diff(run.times, prepend=0.0)
+        """Of each frame, in seconds."""
+        self._tracks: dict[str, list[Track]] = defaultdict(list)
+        for track in run.tracks:
+            self._tracks[track.statement].append(track)
+
+    @property
+    def has_frames(self) -> bool:
+        return self.run.seconds > 0 and len(self.times) >= FEWEST_FRAMES
+
+    def tracks(self, statement: str, *roles: str) -> list[Track]:
+        """With no roles, those of what the statement itself changes."""
+        wanted = roles or ("state", "clock")
+        return [track for track in self._tracks.get(statement, ()) if track.role in wanted]
+
+    def changes(self, statement: str) -> Floats:
+        """For each frame, the largest change that a statement made, without its sign."""
+        largest = np.zeros(len(self.times))
+        for track in self.tracks(statement):
+            largest[track.frames] = np.maximum(largest[track.frames], np.abs(track.change))
+        return largest
+
+    def frames_run(self, statement: str) -> Flags:
+        ran = np.zeros(len(self.times), np.bool_)
+        for track in self.tracks(statement):
+            ran[track.frames] = True
+        return ran
+
+    def fps_during(self, statement: str) -> float:
+        """A menu may have another cap than the game behind it."""
+        lengths = self.lengths[self.changes(statement) > 0]
+        return 1 / float(lengths.mean()) if lengths.any() else self.run.fps
+
+    def is_whole(self, statement: str) -> bool:
+        """It wrote only whole numbers."""
+        tracks = self.tracks(statement)
+        return not any((track.before % 1).any() or (track.change % 1).any() for track in tracks)
+
+    @cached_property
+    def moved(self) -> set[str]:
+        return {track.statement for track in self.run.tracks if track.change.any()}
+
+    def unlike(self, other: "Played") -> set[str]:
+        """The statements that did something else in another run, over the frames that both have."""
+        frames = min(len(self.times), len(other.times)) - 1
+        ours, theirs = self._history(frames), other._history(frames)
+        return {each for each in {*ours, *theirs} if ours.get(each) != theirs.get(each)}
+
+    def _history(self, frames: int) -> dict[str, list[bytes]]:
+        history: dict[str, list[bytes]] = defaultdict(list)
+        for track in self.run.tracks:
+            if (rows := track.frames < frames).any():
+                columns = (track.frames, track.before, track.change)
+                history[track.statement] += [column[rows].tobytes() for column in columns]
+        return history

@@ -1,1 +1,0 @@
-"""Checking a Python game: running it, and explaining its faults from its source."""
