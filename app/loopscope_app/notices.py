@@ -1,11 +1,15 @@
 """Things that the window has to say, without stopping the user to say them."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 NO_MEMORY = "There is not enough memory for this, so it was not done."
+PASSING = ("saved", "anomaly")
+"""The topics of news that asks for nothing, and so goes by itself."""
+PASSING_MILLISECONDS = 12_000
 
 
 class Notice(NamedTuple):
@@ -35,8 +39,10 @@ class Notices(QObject):
         level: Literal["info", "error"] = "info",
         dismissed: Callable[[], object] | None = None,
     ) -> None:
-        self.shown[topic] = Notice(text, level, actions or {}, dismissed)
+        self.shown[topic] = notice = Notice(text, level, actions or {}, dismissed)
         self.changed.emit()
+        if topic in PASSING and level == "info":
+            QTimer.singleShot(PASSING_MILLISECONDS, self, partial(self._expire, topic, notice))
 
     def refuse(self, error: BaseException) -> None:
         self.post(
@@ -51,3 +57,7 @@ class Notices(QObject):
         if (notice := self.shown.get(topic)) and notice.dismissed:
             notice.dismissed()
         self.withdraw(topic)
+
+    def _expire(self, topic: str, notice: Notice) -> None:
+        if self.shown.get(topic) is notice:
+            self.withdraw(topic)

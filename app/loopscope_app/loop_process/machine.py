@@ -1,8 +1,10 @@
 """A device made real: frames from the Qt timer, its noise, and work that burns the processor."""
 
 import math
+import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from loopscope_app.loop_process.timer import QtFrameSource
 from loopscope_app.timers import timer
 
 LATE = 1.01  # periods; a longer gap in the schedule is a hitch, and not rounding
+# Windows counts processor time in steps of 16 ms, which is too coarse to tell work from waiting.
+_work_clock = wall_clock if sys.platform == "win32" else lambda: time.thread_time() * 1000
 PATIENCE = 500.0  # a frame this long stops burning if a command is waiting
 
 
@@ -22,6 +26,10 @@ class Machine:
     def __init__(self, device: Device) -> None:
         self.display = 0.0
         """The display interval that ends at the current frame."""
+        self.held_up = 0.0
+        """How much later the current frame came than it would have on an idle computer."""
+        self.work_clock: Callable[[], float] = _work_clock
+        """Times the loop's own work. An engine that may sleep or wait needs the wall clock."""
         self.ticking = False
         self.was_hidden = False
         """The current frame is the first since the tab was switched."""
@@ -34,10 +42,13 @@ class Machine:
         self._origin = self._last_refresh = math.nan
         self._frame_began = self._stall = self._update_cost = self._render_cost = 0.0
         self._resuming = False
+        self._work = 0.0
+        """What the last frame would have taken on an idle computer."""
         self.configure(device)
 
     def configure(self, device: Device) -> None:
         self._device = device
+        self._work = max(self._work, 1000 / self._timer.hz)  # the next frame is aimed already
         self._timer.locked = device.vsync == "on"
         self._set_rate(device.switch_hz if self._is_past(device.switch_at) else device.hz)
 
@@ -92,6 +103,13 @@ class Machine:
 
     def _on_frame(self, now: float) -> None:
         device, period, self._frame_began = self._device, 1000 / self._timer.hz, now
+        due = (
+            max(math.ceil(self._work / period), 1) * period
+            if self._timer.locked
+            else max(self._work, period)
+        )
+        began, late = self.work_clock(), now - self._origin - self._last_refresh - due
+        self.held_up, self._work = 0.0 if self._resuming or self.was_hidden else late, 0.0
         if self._resuming:
             elapsed = 0.0 if math.isnan(self._last_refresh) else self._last_refresh + period
             self._origin, self._resuming = self._timer.refresh - elapsed, False
@@ -108,13 +126,18 @@ class Machine:
 
         stall, self._stall = max(self._stall, gap if gap > LATE * period else 0), 0.0
         self._burn(stall - (period / 2 if self._timer.locked else 0) - (wall_clock() - now))
+        self._work += self.work_clock() - began + now - self._timer.refresh
         if self._is_past(device.pause_at) and not paused_before:
             self.switch_tab()
         if self._is_past(device.switch_at) and self._hz != device.switch_hz:
             self._set_rate(device.switch_hz)
 
     def _burn(self, milliseconds: float) -> None:
-        until = wall_clock() + milliseconds
-        while (now := wall_clock()) < until:
+        if milliseconds <= 0:
+            return
+        began, worked = wall_clock(), self.work_clock()
+        while (now := wall_clock()) < began + milliseconds:
             if self.wanted.is_set() and now > self._frame_began + PATIENCE:
-                return
+                break
+        # It counts as the time that was asked for, however much of that the processor gave us.
+        self._work += min(milliseconds, now - began) - (self.work_clock() - worked)

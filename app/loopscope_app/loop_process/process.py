@@ -17,6 +17,7 @@ from PySide6.QtCore import QCoreApplication, QObject, Signal
 from loopscope import FileError, Frame, Loop, LoopscopeError
 from loopscope.formats.tape.lines import encode, event_line, header_line
 from loopscope.formats.tape.recorder import Recorder
+from loopscope.loops.sources import wall_clock
 from loopscope.tapes.events import TapeEvent
 from loopscope_app.loop_process import messages as m
 from loopscope_app.loop_process.loop import LiveLoop
@@ -28,6 +29,8 @@ from loopscope_app.scenes import Picture, Shapes, load_engine
 PIPE_SECONDS = 0.008
 BACKLOG = 200  # unsent lines, past which pictures are dropped
 GRACE_SECONDS = 1.0
+HELD_UP = 4.0  # ms; a frame that the computer delays by less is within a timer's noise
+LONG_DELAY, NOTE_EVERY = 25.0, 0.25  # shorter delays are noted only once in so many seconds
 
 
 class Outbox:
@@ -68,6 +71,7 @@ class LoopProcess(QObject):
         self._live: LiveLoop | None = None
         self._shapes_drawn: Shapes | None = None
         self._stepping = False
+        self._busy_noted_at = 0.0
         self._received.connect(self._obey)
         sys.excepthook = lambda kind, error, trace: self._fail(error)
         threading.Thread(target=self._listen, daemon=True).start()
@@ -133,6 +137,8 @@ class LoopProcess(QObject):
         if self._folder:
             live.recorders.append(Recorder(self._store))
         live.on_frame = self._after_frame
+        if self._engine:
+            live.machine.work_clock = wall_clock
         gc.freeze()  # a full collection over all that is imported would show as a hitch
         live.run()
 
@@ -151,6 +157,8 @@ class LoopProcess(QObject):
         live, frames = self._live, self._piped.frames
         if live.machine.was_hidden and frames:
             self._note(frames - 1, "hidden", "", {})  # or the frame would read as a freeze
+        if live.machine.held_up > HELD_UP and frames:
+            self._note_busy(frames - 1, live.machine.held_up)
         if self._parts.is_full(frames):
             live.flush()
             self._parts.begin_part(frames, self._header())
@@ -163,6 +171,12 @@ class LoopProcess(QObject):
             live.flush()
         if reason and not self._stepping:
             self._outbox.report(m.Halted(reason))
+
+    def _note_busy(self, frame: int, delay: float) -> None:
+        """Say that the computer held a frame up, or the loop would be blamed for it."""
+        if delay > LONG_DELAY or time.monotonic() > self._busy_noted_at + NOTE_EVERY:
+            self._busy_noted_at = time.monotonic()
+            self._note(frame, "cause", "", {"kind": "machine", "ms": round(delay, 1)})
 
     def _note(self, frame: int, kind: str, text: str, data: dict[str, object]) -> None:
         """Add an event to the window's tape, and to the one on disk."""

@@ -1,5 +1,6 @@
-"""The figures and findings for the selection, the recent past of a live run, or all of a tape."""
+"""The one set of figures and findings: of the selection, a live run's recent past, or a tape."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from loopscope.analysis.metrics import counted, duration
 from loopscope.tapes.columns import Floats, Ints
 from loopscope_app.jobs import Job
 from loopscope_app.model.session import Session
+from loopscope_app.sources.steering import last_change
 from loopscope_app.timers import timer
 
 RECENT = 30_000.0
@@ -36,7 +38,7 @@ class Analysis(QObject):
         super().__init__(session)
         self.latest: Analysed | None = None
         self.stale = True
-        """The runs have changed since, and not only by growing."""
+        """The findings are out of date, or the run is too young to have any."""
         self._session = session
         self._job = Job(session.notices.refuse)
         self._changed_at, self._setup = 0, session.setup
@@ -63,8 +65,7 @@ class Analysis(QObject):
         tape = self._session.source.trace.tape
         if not self._changed_at:
             return 0
-        changes = (e.frame for e in tape.track("setting") if "=" in e.text or "device" in e.data)
-        return max(self._changed_at, tape.first_frame + max(changes, default=0) + FRAMES_TO_ACT)
+        return max(self._changed_at, tape.first_frame + last_change(tape) + FRAMES_TO_ACT)
 
     def cancel(self) -> None:
         self._timer.stop()
@@ -104,16 +105,21 @@ class Analysis(QObject):
             scope = f"What-if · {scope}"
         session = self._session
         young = session.view.live and trace.tape.duration < SETTLING
-        if not young and not (session.source.busy and not len(trace)):
-            self._job.start(lambda _: _analysed(scope, trace), self._take)
+        only = session.reachable
+        if not (session.source.busy and not len(trace)):
+            self._job.start(
+                lambda _: _analysed(scope, trace, young, only), partial(self._take, young)
+            )
 
-    def _take(self, analysed: Analysed) -> None:
-        self.latest, self.stale = analysed, False
+    def _take(self, young: bool, analysed: Analysed) -> None:
+        self.latest, self.stale = analysed, young
         self.changed.emit()
 
 
-def _analysed(scope: str, trace: Trace) -> Analysed:
+def _analysed(scope: str, trace: Trace, young: bool, only: tuple[str, ...] | None) -> Analysed:
     deltas = counted(trace, trace.raw_delta) if trace.has_updates else trace.raw_delta
     low, high = (float(deltas.min()), float(deltas.max())) if len(deltas) else (0.0, 1.0)
     histogram = np.histogram(deltas, BINS, (max(np.ceil(low) - 1, 0), np.floor(high) + 1))
-    return Analysed(scope, trace, summarise(trace), diagnose(trace), histogram)
+    return Analysed(
+        scope, trace, summarise(trace), [] if young else diagnose(trace, only=only), histogram
+    )

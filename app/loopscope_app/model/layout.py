@@ -1,13 +1,13 @@
 """Which parts of the window are shown, and how they look."""
 
-from collections.abc import Collection
 from enum import Enum, auto
 
 from PySide6.QtCore import QObject, Signal
 
+from loopscope_app.model.panes import Panes
+
 
 class Tab(Enum):
-    LESSON = auto()
     FINDINGS = auto()
     FRAME = auto()
     STATS = auto()
@@ -19,7 +19,7 @@ class Tab(Enum):
         return self.name.capitalize()
 
 
-DASHBOARD_TABS = tuple(tab for tab in Tab if tab is not Tab.LESSON)
+DASHBOARD_TABS = tuple(Tab)
 
 
 class Layout(QObject):
@@ -32,31 +32,7 @@ class Layout(QObject):
         self.dark, self.muted, self.presenting = dark, muted, False
         self.checking = False
         """A check of the user's game has taken the dashboard's place."""
-        self.in_lab = False
-        """The lesson's panel has the whole window."""
-        self.plots: Collection[str] | None = None
-        """The plots that a lesson asks for. None is the whole dashboard."""
-        self.tabs: Collection[Tab] = DASHBOARD_TABS
-
-    @property
-    def in_lesson(self) -> bool:
-        return self.plots is not None
-
-    @property
-    def plotted(self) -> bool:
-        return self.plots is None or bool(self.plots)
-
-    def show_lesson(self, plots: Collection[str], tabs: Collection[Tab] = ()) -> None:
-        self.plots, self.tabs = plots, (Tab.LESSON, *tabs)
-        self.arranged.emit()
-
-    def show_lab(self) -> None:
-        self.in_lab = True
-        self.show_lesson(plots=())
-
-    def show_dashboard(self) -> None:
-        self.plots, self.tabs, self.in_lab = None, DASHBOARD_TABS, False
-        self.arranged.emit()
+        self.panes = Panes(self)
 
     def show_check(self, shown: bool) -> None:
         if shown != self.checking:
@@ -64,8 +40,7 @@ class Layout(QObject):
             self.arranged.emit()
 
     def show_tab(self, tab: Tab) -> None:
-        if tab in self.tabs:
-            self.tab_wanted.emit(tab)
+        self.tab_wanted.emit(tab)
 
     def restyle(self, *, dark: bool, presenting: bool, muted: bool) -> None:
         self.dark, self.presenting, self.muted = dark, presenting, muted

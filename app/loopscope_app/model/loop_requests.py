@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from loopscope import Finding, Loop
+from loopscope import Loop
 from loopscope.analysis import advice
 from loopscope.loops.settings import Value
 from loopscope_app.model.session import Session
@@ -27,12 +27,7 @@ def use(session: Session, loop: Loop | None, cap: float | None = None) -> None:
     elif settings := settings_for(session.source.game, session.loop, loop, cap):
         _tell_game(session, settings)
     else:
-        session.notices.post("question", OUT_OF_REACH)
-
-
-def apply_fix(session: Session, finding: Finding) -> None:
-    """The fix was proven on the loop in force at the fault, which may not be today's."""
-    use(session, finding.fixed_loop, finding.cap)
+        session.notices.post("error", OUT_OF_REACH)
 
 
 def reset(session: Session) -> None:
@@ -52,8 +47,12 @@ def pick(session: Session, name: str) -> None:
 
 def steer(session: Session, changes: Mapping[str, Value]) -> None:
     """Change some settings of the running game."""
-    game = session.source.game
-    _tell_game(session, GameSettings(game.policy, {**game.values, **changes}), tuple(changes))
+    _tell_game(session, GameSettings.of(session.source.game, **changes), tuple(changes))
+
+
+def borrow(session: Session, on: bool) -> None:
+    """Put the running game's step under our runner, or give the game its own loop back."""
+    _tell_game(session, GameSettings(None, {}, on))
 
 
 def code_for(session: Session, loop: Loop) -> str:
@@ -69,6 +68,5 @@ def present_code(session: Session, loop: Loop) -> str:
 
 def _tell_game(session: Session, settings: GameSettings, gesture: object = None) -> None:
     # The game may have changed its own settings since, and undo goes back to those.
-    game = session.source.game
-    session.setup = replace(session.setup, game=GameSettings(game.policy, game.values))
+    session.setup = replace(session.setup, game=GameSettings.of(session.source.game))
     session.adjust(replace(session.setup, game=settings), gesture)

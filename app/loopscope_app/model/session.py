@@ -109,6 +109,16 @@ class Session(QObject):
         return isinstance(self.source, ReplayedSource) and self.source.tape is None
 
     @property
+    def reachable(self) -> tuple[str, ...] | None:
+        """The settings that advice may change. None is any, and the policy too."""
+        game = self.source.game
+        return (
+            tuple(game.values)
+            if self.steering and game.policy and "policy" not in game.controls
+            else None
+        )
+
+    @property
     def takes_device(self) -> bool:
         return "device" in self.source.game.controls if self.steering else not self.on_tape
 
@@ -321,6 +331,7 @@ class Session(QObject):
     def _apply(self, setup: Setup) -> None:
         if setup is not self.setup:
             self.setup = setup
+            self.notices.withdraw("error")  # it was about the request before
             self.source.apply(setup)
             if isinstance(self.source, ReplayedSource):
                 self.source.look_first_at(self.view.span)
@@ -366,16 +377,17 @@ class Session(QObject):
         self.runs, self.whole = source.runs, source.trace
         self.original = source.original if len(self.runs) == 1 else None
         start = self.whole.tape.start_time
-        stop = max(run.trace.tape.start_time + run.trace.tape.duration for run in self.runs)
+        # While a run grows, the view follows it, and not a longer one that it is compared with.
+        ends = [trace.tape.start_time + trace.tape.duration for _, trace in self.runs]
+        stop = ends[0] if source.growing else max(ends)
         view.cover(Span(start, stop), growing=source.growing)
         self._cropped = view.live or self.previewing
         if source.preview and self.previewing:
             self.runs = (LabelledTrace("", source.preview.trace),)
         elif view.live:
             length = view.span.length + RUN_UP
-            self.runs = tuple(
-                LabelledTrace(label, _tail(trace, length)) for label, trace in self.runs
-            )
+            others = self.runs[1:] if max(ends[1:], default=-math.inf) > view.span.start else ()
+            self.runs = (self.runs[0]._replace(trace=_tail(self.whole, length)), *others)
             self.original = self.original and _tail(self.original, length)
 
 

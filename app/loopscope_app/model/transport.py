@@ -27,9 +27,12 @@ class Transport(QObject):
         self._timer = timer(self, self._advance, 16)
         self._last_tick = 0.0
         self._searching = Job(session.notices.refuse)
+        self._stopped_at: float | None = None
+        """Where a breakpoint left the cursor in playback."""
         self._anomalies: tuple[object, Ints] | None = None
         session.opened.connect(self._on_opened)
         session.view.moved.connect(lambda: session.notices.withdraw("anomaly"))
+        session.view.pointed.connect(self._leave_breakpoint)
         session.live_changed.connect(self.changed)
         session.updated.connect(self._hold_newest_frame)
 
@@ -154,6 +157,11 @@ class Transport(QObject):
         self._anomalies = None
         self._session.notices.withdraw("anomaly")
 
+    def _leave_breakpoint(self) -> None:
+        if self._stopped_at not in (None, self._view.cursor):
+            self._stopped_at = None
+            self._session.notices.withdraw("breakpoint")
+
     def _hold_newest_frame(self) -> None:
         view = self._view
         if self._session.source.state == "paused" and view.following:
@@ -174,6 +182,7 @@ class Transport(QObject):
             row, reason = min(found)
             self.pause()
             self.go_to(first + row)
+            self._stopped_at = view.cursor
             number = trace.tape.first_frame + first + row
             self._session.notices.post("breakpoint", f"Breakpoint: frame {number:,} {reason}.")
         elif target < view.bounds.stop:

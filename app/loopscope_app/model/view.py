@@ -1,8 +1,10 @@
 """The one owner of zoom, cursor and selection. All are times, so they outlast a replay."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QObject, Signal
 
-from loopscope.charts.scale import Span
+from loopscope.charts.scale import Range, Span
 
 LIVE_SPAN = 10_000.0
 LONGEST_LIVE_SPAN = 60_000.0
@@ -23,6 +25,8 @@ class View(QObject):
         self.cursor: float | None = None
         self.hover: float | None = None
         self.selection: Span | None = None
+        self.ranges: Mapping[str, Range] = {}
+        """The vertical axes that are zoomed, by plot. The others follow their data."""
         self._fitted = not growing
 
     @property
@@ -45,7 +49,7 @@ class View(QObject):
 
     def follow(self) -> None:
         self.following, self._fitted, self.cursor, self.hover = True, False, None, None
-        self.span = Span(0, max(self.span.length, LIVE_SPAN))
+        self.span, self.ranges = Span(0, max(self.span.length, LIVE_SPAN)), {}
         self.cover(self.bounds, growing=self.growing)
         self.select(None)
         self.moved.emit()
@@ -56,7 +60,13 @@ class View(QObject):
         self._fitted = span.length >= self.bounds.length
         self.moved.emit()
 
+    def show_ranges(self, ranges: Mapping[str, Range | None]) -> None:
+        """Zoom some vertical axes. None lets one follow its data again."""
+        self.ranges = {name: each for name, each in {**self.ranges, **ranges}.items() if each}
+        self.moved.emit()
+
     def fit(self) -> None:
+        self.ranges = {}
         self.show(self.bounds)
 
     def pan(self, fraction: float) -> None:

@@ -15,13 +15,14 @@ from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.formats.tape.reader import TapeReader
 from loopscope.hosts import protocol
 from loopscope.hosts.running import RunningGame
+from loopscope.loops.settings import Value
 from loopscope_app.jobs import Job
 from loopscope_app.loop_process.messages import Action
 from loopscope_app.notices import Notices
 from loopscope_app.sources import steering
 from loopscope_app.sources.backup import Backup
 from loopscope_app.sources.replayed import ReplayedSource
-from loopscope_app.sources.setup import Setup
+from loopscope_app.sources.setup import GameSettings, Setup
 from loopscope_app.timers import timer
 
 POLL_MILLISECONDS = 33
@@ -45,6 +46,8 @@ class StartedGame(NamedTuple):
     backup: Backup | None = None
     """Where its tape is, unless the user named a file for it."""
     folder: Path | None = None
+    carried: steering.Carried | None = None
+    """The sliders of the run before."""
 
 
 class GameSource(ReplayedSource):
@@ -53,7 +56,9 @@ class GameSource(ReplayedSource):
         self.process, self.backup = self, game.backup
         self.state, self.growing, self.folder = "running", True, game.folder
         self._game, self._started = game.running, game
-        self._reader = TapeReader()
+        self._reader, self._carried = TapeReader(), game.carried
+        self.own: dict[str, Value] = {}
+        """The settings that the game had, before any slider moved them."""
         self._begun = self._stopping = False
         self._breakpoints = Breakpoints()
         self._output = self._crash = ""
@@ -85,6 +90,10 @@ class GameSource(ReplayedSource):
         if self._begun and self.state != "stopped":  # it was started with its first setup
             for command in steering.commands(self._setup, setup, self.game):
                 self._send(command)
+            if (wanted := setup.game) and wanted is not self._setup.game:
+                borrowing = wanted.borrowed and not self.game.borrowed
+                rest = wanted._replace(borrowed=False)
+                self._carried = steering.Carried(rest, self.game.values) if borrowing else None
         self._begun = True
         super().apply(setup)
 
@@ -100,6 +109,13 @@ class GameSource(ReplayedSource):
         self._breakpoints = breakpoints
         if "breakpoints" in self.game.controls and self.state != "stopped":
             self._send(protocol.SetBreakpoints(breakpoints))
+
+    def sliders(self) -> steering.Carried | None:
+        """For the next run: what the game was told, or the what-if that was made of it since."""
+        if not self.game.controls:  # it died before it could take them
+            return self._started.carried
+        what_if = steering.settings_for(self.game, self.identity.loop, self._setup.loop, None)
+        return steering.Carried(what_if or GameSettings.of(self.game), self.own)
 
     def stop(self) -> None:
         self._stopping = True
@@ -149,6 +165,10 @@ class GameSource(ReplayedSource):
                 self.folder = Path(report.folder) if report.folder else self.folder
                 if first:
                     self.set_breakpoints(self._breakpoints)
+                if not report.borrowed:
+                    self.own = report.values | self.own
+                for command in self._carried.commands(report) if self._carried else ():
+                    self._send(command)
                 self.state_changed.emit()
             case protocol.Halted(""):
                 self._enter("paused")

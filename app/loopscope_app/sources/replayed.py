@@ -102,7 +102,7 @@ class ReplayedSource(Source):
         self._examined = {k: v for k, v in self._examined.items() if k[0] in (tape, *others)}
         recorded = self._examine(tape, setup.picked) if tape else None
         main = recorded if tape and recorded and not setup.changes(tape) else setup.run(tape)
-        label = main.tape.name if others else setup.label
+        label = setup.label or (main.tape.name if others else "")
         runs = [LabelledTrace(label or str(main.loop or "as recorded"), prepared(main))]
         for comparison in setup.comparisons:
             progress(len(runs) / (len(setup.comparisons) + 1))

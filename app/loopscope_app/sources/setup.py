@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from msgspec import structs
 
 from loopscope import Device, Loop, Tape, Trace, examine, identify, play, simulate
+from loopscope.hosts.protocol import Abilities
 from loopscope.loops.settings import Setting, Value, declared
 from loopscope.tapes.tape import Change
 from loopscope_app import scenes
@@ -37,6 +38,12 @@ class GameSettings(NamedTuple):
 
     policy: str | None
     values: Mapping[str, Value]
+    borrowed: bool = False
+    """Our runner drives its step."""
+
+    @classmethod
+    def of(cls, game: Abilities, **changes: Value) -> Self:
+        return cls(game.policy, {**game.values, **changes}, game.borrowed)
 
 
 @dataclass(frozen=True)

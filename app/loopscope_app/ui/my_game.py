@@ -1,31 +1,52 @@
 """Runs or checks the user's own game, and remembers how."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from loopscope import Device, LoopscopeError
 from loopscope.errors import printable
 from loopscope.hosts.running import GameOptions, RunningGame
 from loopscope.hosts.target import FileTarget
+from loopscope.replay.playing import excerpt
 from loopscope_app.model.checking import Checking
-from loopscope_app.model.layout import Layout
+from loopscope_app.model.layout import Layout, Tab
 from loopscope_app.model.my_game import MyGame
 from loopscope_app.model.session import Session
 from loopscope_app.sources.backup import Backup
 from loopscope_app.sources.game import GameSource, StartedGame
-from loopscope_app.sources.setup import Setup
+from loopscope_app.sources.setup import Comparison, Setup
 from loopscope_app.sources.source import Source
+from loopscope_app.sources.steering import Carried, last_change
+from loopscope_app.ui import dialogs, placing
 from loopscope_app.ui.game_dialog import GameDialog
 from loopscope_app.ui.preferences import Preferences
 from loopscope_app.ui.widgets.snippet import show_code
 
 OPTIONS = GameOptions(live=True, output="reports")
+SHORTEST_BASELINE = 1000.0  # ms; a run's last settings need this long to be compared by
+
+
+def _run_before(source: GameSource) -> tuple[Comparison, ...]:
+    """As it ran with its last settings, which are those that the next run starts with."""
+    tape = source.recording()(lambda _: None)
+    if not len(tape):
+        return ()
+    tail = excerpt(tape, min(last_change(tape), len(tape)), len(tape))
+    if len(tail) < len(tape) and tail.duration >= SHORTEST_BASELINE:
+        return (Comparison("the run before, since its last change", tape=tail),)
+    return (Comparison("the run before", tape=tape),)
 
 
 class MyGameRequests(QObject):
+    AGAIN_HELP = (
+        "Start the game again with this device and these sliders, and compare it with this run. "
+        "A value that you have since edited in the game wins over its slider."
+    )
+
     def __init__(
         self,
         parent: QWidget,
@@ -37,7 +58,11 @@ class MyGameRequests(QObject):
         super().__init__(parent)
         self._parent, self._session, self._layout = parent, session, layout
         self._checking, self._preferences = checking, preferences
+        self._shown: MyGame | None = None
+        """The game that was last run."""
+        self._restarting: GameSource | None = None
         session.opened.connect(self.leave_check)
+        session.live_changed.connect(self._restart, Qt.ConnectionType.QueuedConnection)
 
     def recent(self) -> list[MyGame]:
         return self._preferences.recent_games()
@@ -56,10 +81,32 @@ class MyGameRequests(QObject):
         self.check(game) if self._layout.checking else self.run(game)
 
     def run(self, game: MyGame) -> None:
+        self._run(game, Setup(), None)
+
+    def run_again(self) -> None:
+        """A game that is running ends first, so that two never hold its files at once."""
+        if source := self._session.game:
+            self._restarting = source
+            source.stop() if source.process else self._restart()
+
+    def show_code(self) -> None:
+        dialogs.show_loop_code(self._parent, self._session)
+
+    def _restart(self) -> None:
+        source, before = self._session.game, self._session.setup
+        if source and source is self._restarting and not source.process and self._shown:
+            self._restarting = None
+            comparisons = _run_before(source) or before.comparisons
+            setup = Setup(device=before.device, imposed=before.imposed, comparisons=comparisons)
+            self._run(self._shown, replace(setup, label="this run"), source.sliders())
+            if comparisons:
+                self._layout.show_tab(Tab.COMPARE)
+
+    def _run(self, game: MyGame, setup: Setup, carried: Carried | None) -> None:
         try:
             game.target()
             self._preferences.remember_game(game)
-            self._session.open(partial(self._start, game), Setup())
+            self._session.open(partial(self._start, game, setup, carried), setup)
         except LoopscopeError as error:
             self._layout.show_check(False)
             change = {"Change…": self.ask_to_run}
@@ -68,7 +115,8 @@ class MyGameRequests(QObject):
     def watch(self, running: RunningGame, game: MyGame, device: Device | None) -> None:
         """Show a game that `record --live` has started."""
         self._preferences.remember_game(game)
-        started = StartedGame(running, game.name, self._offers(game), self._show_traceback)
+        self._shown = game
+        started = StartedGame(running, game.name, self._offers(), self._show_traceback)
         setup = Setup(device=device or Device(), imposed=device is not None)
         self._session.open(partial(GameSource, started, self._session.notices), setup)
 
@@ -89,8 +137,8 @@ class MyGameRequests(QObject):
         self._checking.play(False)
         self._layout.show_check(False)
 
-    def _offers(self, game: MyGame) -> dict[str, Callable[[], object]]:
-        return {"Run again": partial(self.run, game), "Change…": self.ask_to_run}
+    def _offers(self) -> dict[str, Callable[[], object]]:
+        return {"Run again": self.run_again, "Change…": self.ask_to_run}
 
     def _show_traceback(self, text: str) -> None:
         lines = "\n".join(map(printable, text.splitlines()))
@@ -98,7 +146,7 @@ class MyGameRequests(QObject):
             self._parent, "Why the game died", "The last that it said:", lines, coloured=False
         )
 
-    def _start(self, game: MyGame) -> Source:
+    def _start(self, game: MyGame, setup: Setup, carried: Carried | None) -> Source:
         from loopscope.games.launch import start_game
 
         target, notices = game.target(), self._session.notices
@@ -108,12 +156,15 @@ class MyGameRequests(QObject):
             raise LoopscopeError(f"There is nowhere to record the game. {backup.problem}")
         try:
             recording.store_game(game.name)
-            running = start_game(target, recording.part_from(0), OPTIONS)
+            placing.make_room(self._parent)
+            options = replace(OPTIONS, device=setup.imposed_device)
+            running = start_game(target, recording.part_from(0), options)
         except LoopscopeError:
             backup.settle()
             raise
         folder = target.page.parent if isinstance(target, FileTarget) else None
         started = StartedGame(
-            running, game.name, self._offers(game), self._show_traceback, backup, folder
+            running, game.name, self._offers(), self._show_traceback, backup, folder, carried
         )
+        self._shown = game
         return GameSource(started, notices)

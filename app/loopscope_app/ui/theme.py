@@ -149,6 +149,13 @@ def _style_sheet() -> str:
         background: {t.faded("accent", 0.35, "card").name()}; border: 1px solid {t.line};
         border-radius: 4px; padding: 2px 5px }}
     QToolButton[primary="true"]:hover {{ background: {t.faded("accent", 0.5, "card").name()} }}
+    QToolButton[chip="true"] {{
+        color: {t.muted}; font-size: {points * 0.88}pt; border: 1px solid transparent;
+        border-radius: 4px; padding: 0 1px }}
+    QToolButton[chip="true"]:checked {{
+        color: {t.text}; background: {t.card}; border-color: {t.line} }}
+    QToolButton[chip="true"]:hover, QToolButton[chip="true"]:focus {{ border-color: {t.accent} }}
+    QToolButton[chip="true"]::menu-indicator {{ width: 0 }}
     QFrame[card] {{ background: {t.card}; border-radius: 4px }} {edges}
     QLineEdit, QPlainTextEdit {{
         background: {t.plot}; border: 1px solid {t.line}; border-radius: 3px; padding: 1px 2px }}

@@ -1,5 +1,6 @@
 """The main window, which only wires the panels together."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
@@ -19,11 +20,13 @@ from loopscope_app.model.analysis import Analysis
 from loopscope_app.model.checking import Checking
 from loopscope_app.model.layout import Layout, Tab
 from loopscope_app.model.my_game import is_game
+from loopscope_app.model.planning import Planning
 from loopscope_app.model.session import Session
 from loopscope_app.model.transport import Transport
 from loopscope_app.ui import theme
 from loopscope_app.ui.actions import SHARED_KEYS, Actions
 from loopscope_app.ui.check.page import CheckPage
+from loopscope_app.ui.compact import CompactWindow
 from loopscope_app.ui.dashboard import Dashboard
 from loopscope_app.ui.lesson_mode import LessonMode
 from loopscope_app.ui.menus import MenuBar
@@ -32,6 +35,7 @@ from loopscope_app.ui.opening import Opening
 from loopscope_app.ui.panels.compare import ComparePanel
 from loopscope_app.ui.panels.findings import FindingsPanel
 from loopscope_app.ui.panels.frame import FramePanel
+from loopscope_app.ui.panels.plan import PlanCard
 from loopscope_app.ui.panels.sidebar import Sidebar
 from loopscope_app.ui.panels.stats import StatsPanel
 from loopscope_app.ui.panels.status import StatusBar
@@ -40,7 +44,6 @@ from loopscope_app.ui.panels.toolbar import Toolbar
 from loopscope_app.ui.panels.tune import TunePanel
 from loopscope_app.ui.preferences import Preferences
 from loopscope_app.ui.saving import Saving
-from loopscope_app.ui.stage.board import Board
 from loopscope_app.ui.stage.speaker import Speaker
 from loopscope_app.ui.stage.view import Stage
 from loopscope_app.ui.widgets.parts import boxed, column, tab_stops
@@ -62,22 +65,27 @@ class Window(QMainWindow):
         theme.apply(dark=layout.dark)
         self.transport, self.analysis = Transport(session), Analysis(session)
         self.opening = Opening(self, session, self.preferences)
-        self.sidebar = Sidebar(session, self.opening.choose_stream)
-        self.stage, self.board = Stage(session), Board(session, self.analysis)
-        self.dashboard = Dashboard(session, layout, self.sidebar, self.stage, self.board)
+        self.checking = Checking(self)
+        self.my_game = MyGameRequests(self, session, layout, self.checking, self.preferences)
+        self.sidebar = Sidebar(session, self.opening.choose_stream, self.my_game)
+        self.stage = Stage(session)
+        self.compact: CompactWindow | None = None
+        self.dashboard = Dashboard(session, layout.panes, self.sidebar, self.stage, self.go_compact)
         self.plots = self.dashboard.plots
         self.saving = Saving(self, self.dashboard.figure, session, self.preferences)
+        self.planning = Planning(session, self.analysis)
+        plan = partial(PlanCard, session, self.planning, self.my_game.show_code)
         self.panels: dict[Tab, QWidget] = {
-            Tab.FINDINGS: FindingsPanel(session, self.analysis, self._learn),
+            Tab.FINDINGS: FindingsPanel(
+                session, self.analysis, self._learn, (self.planning, plan())
+            ),
             Tab.FRAME: FramePanel(session),
             Tab.STATS: StatsPanel(self.analysis),
             Tab.COMPARE: (compare := ComparePanel(session)),
-            Tab.TUNE: TunePanel(session, self.analysis),
+            Tab.TUNE: TunePanel(session, self.planning, plan()),
         }
         self.tabs = Tabs(layout, self.panels)
         self.lessons = LessonMode(session, self.transport, layout, self.analysis)
-        self.checking = Checking(self)
-        self.my_game = MyGameRequests(self, session, layout, self.checking, self.preferences)
         self.check_page = CheckPage(
             self.checking, session.notices, self.my_game, self.saving, self._learn
         )
@@ -104,7 +112,7 @@ class Window(QMainWindow):
         layout.restyled.connect(self._restyle)
         self.lessons.changed.connect(self._arrange)
         session.sounded.connect(self.speaker.cue)
-        for signal in (session.adjusted, session.renamed):
+        for signal in (session.adjusted, session.renamed, session.updated):
             signal.connect(self._retitle)
         session.announce()
 
@@ -124,7 +132,6 @@ class Window(QMainWindow):
 
     def _arrange(self) -> None:
         layout = self.arrangement
-        self.dashboard.arrange()
         self.check_page.setVisible(layout.checking)
         self.lessons.page.setVisible(self.lessons.active and not layout.checking)
         on_dashboard = not (layout.checking or self.lessons.active)
@@ -137,6 +144,13 @@ class Window(QMainWindow):
         if not self.lessons.active:
             (self.check_page if layout.checking else self.plots).setFocus()
         self._retitle()
+
+    def go_compact(self) -> None:
+        self.compact = self.compact or CompactWindow(
+            self, self.session, self.analysis, self.my_game
+        )
+        self.compact.addActions([self.do.undo, self.do.redo, self.do.hitch, self.do.back_to_live])
+        self.compact.take_over()
 
     def _learn(self, lesson: str) -> None:
         self.lessons.go_to(lesson)
@@ -152,6 +166,7 @@ class Window(QMainWindow):
             if not self.lessons.active:
                 self.transport.set_rate(PRESENTING_RATE if layout.presenting else 1.0)
             self._arrange()
+            self.dashboard.share_width()
 
     def _apply_theme(self) -> None:
         layout, height = self.arrangement, self.screen().size().height()
@@ -209,6 +224,8 @@ class Window(QMainWindow):
         self.preferences.setValue("mute", self.arrangement.muted)
         self.dashboard.remember(self.preferences)
         self.preferences.sync()
+        if self.compact:
+            self.compact.deleteLater()
         self.session.close()
         self.speaker.close()
         self.analysis.cancel()

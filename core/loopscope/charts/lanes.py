@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from loopscope.charts.envelope import Curve
-from loopscope.charts.scale import round_up
+from loopscope.charts.scale import Range, round_up
 from loopscope.loops.loop import Loop
 from loopscope.replay.trace import Trace
 from loopscope.tapes.columns import Floats, Ints, latest_where
@@ -21,8 +21,11 @@ HEADROOM = 1.08
 NEAR_GUIDE = 3  # a guide further above the data than this is left off the scale
 LEAST_FILL = 0.4  # the axis shrinks only once the data needs less of it than this
 
+CLOSE_MARGIN = 0.25  # of the height of what is looked at closely, above it and below
+CLOSEST = 0.04  # of a plot's usual height; a smaller wobble is not worth magnifying
 
-class Series(NamedTuple):
+
+class PlotSeries(NamedTuple):
     quantity: str
     """Gives it its colour."""
     label: str
@@ -42,7 +45,7 @@ class Lane(NamedTuple):
     title: str
     unit: str
     help: str
-    series: tuple[Series, ...]
+    series: tuple[PlotSeries, ...]
     """From back to front. The last is the one that runs are compared by."""
     least_top: float
     guides: Callable[[Loop], dict[str, float]] = lambda loop: {}
@@ -66,25 +69,40 @@ class Lane(NamedTuple):
         )
         return now if LEAST_FILL * now <= needed <= now else round_up(needed)
 
+    def close_up(self, trace: Trace, start: int, stop: int) -> Range | None:
+        """An axis that some frames fill, where the usual one would flatten what they do."""
+        lines = [series for series in self.series if series.style == "line"]
+        columns = [curve(trace, series).values[start:stop] for series in lines]
+        if not columns or not len(columns[0]) or self.series[-1] not in lines:
+            return None
+        low, high = min(float(c.min()) for c in columns), max(float(c.max()) for c in columns)
+        if high - low < CLOSEST * self.least_top:
+            return None
+        if self.signed:
+            top = round_up(HEADROOM * max(high, -low))
+            return Range(-top, top)
+        margin = CLOSE_MARGIN * (high - low)
+        return Range(max(low - margin, min(low, 0)), high + margin).rounded()
+
 
 def _budgets(loop: Loop) -> dict[str, float]:
     values = loop.values
     names = (name for name in ("max_frame_time", "max_frame_delta") if values.get(name))
-    return {loop.declared[name].label: float(values[name] or 0) for name in names}
+    return {loop.declared[name].title: float(values[name] or 0) for name in names}
 
 
 def _cap(loop: Loop) -> dict[str, float]:
     cap = loop.policy.update_cap(loop.settings) if loop.policy.update_cap else 0
-    return {"cap": cap} if cap > 0 else {}
+    return {"update cap": cap} if cap > 0 else {}
 
 
-def _column(name: str, quantity: str, label: str, **more: Any) -> Series:
+def _column(name: str, quantity: str, label: str, **more: Any) -> PlotSeries:
     """A column of times that only some tapes have."""
 
     def known(trace: Trace) -> bool:
         return not trace.what_if and getattr(trace.tape, name) is not None
 
-    return Series(quantity, label, partial(_times, name), "{:.2f} ms", known=known, **more)
+    return PlotSeries(quantity, label, partial(_times, name), "{:.2f} ms", known=known, **more)
 
 
 def _times(name: str, trace: Trace) -> Floats:
@@ -108,11 +126,11 @@ def _has_display(trace: Trace) -> bool:
 
 _has_updates, _has_buffer = attrgetter("has_updates"), attrgetter("has_buffer")
 
-RAW = Series("raw", "raw", lambda t: t.raw_delta, "{:.2f} ms")
-LOST = Series(
+RAW = PlotSeries("raw", "raw", lambda t: t.raw_delta, "{:.2f} ms")
+LOST = PlotSeries(
     "lost", "lost", lambda t: t.lost, "{:.1f} ms", "marks", known=attrgetter("has_losses")
 )
-DROPPED = Series(
+DROPPED = PlotSeries(
     "lost",
     "dropped",
     lambda t: (t.results.rendered & ~t.drawn).astype(np.int64),
@@ -135,7 +153,7 @@ DISPLAY = Lane(
     "reached it.",
     (
         DROPPED,
-        Series(
+        PlotSeries(
             "speed",
             "on screen",
             partial(_times, "display"),
@@ -180,7 +198,7 @@ LANES = {
         "The time between frames: as it arrived, and as the loop used it.",
         (
             RAW,
-            Series("used", "used", lambda t: t.results.frame_delta, "{:.2f} ms"),
+            PlotSeries("used", "used", lambda t: t.results.frame_delta, "{:.2f} ms"),
         ),
         least_top=5,
         guides=_budgets,
@@ -191,7 +209,7 @@ LANES = {
         "Time that waits to be simulated after each frame. An update runs once it reaches the "
         "threshold.",
         (
-            Series(
+            PlotSeries(
                 "buffer",
                 "threshold",
                 lambda t: t.results.threshold,
@@ -199,7 +217,7 @@ LANES = {
                 "dashes",
                 known=_has_buffer,
             ),
-            Series(
+            PlotSeries(
                 "buffer", "left", lambda t: t.results.time_buffer, "{:.2f} ms", known=_has_buffer
             ),
         ),
@@ -210,7 +228,7 @@ LANES = {
         "per frame",
         "How many updates each frame ran, and how many more were due when a limit stopped it.",
         (
-            Series(
+            PlotSeries(
                 "deferred",
                 "deferred",
                 lambda t: t.results.deferred,
@@ -219,7 +237,7 @@ LANES = {
                 lambda t: (t.results.updates + t.results.deferred) * (t.results.deferred > 0),
                 _has_buffer,
             ),
-            Series(
+            PlotSeries(
                 "updates", "run", lambda t: t.results.updates, "{:.0f}", "bars", known=_has_updates
             ),
         ),
@@ -233,7 +251,7 @@ LANES = {
         "time.",
         (
             LOST,
-            Series("speed", "game ÷ wall", lambda t: t.speed, "{:.3f}×", known=_has_updates),
+            PlotSeries("speed", "game ÷ wall", lambda t: t.speed, "{:.3f}×", known=_has_updates),
         ),
         least_top=1.5,
         guides=lambda loop: {"real time": 1.0},
@@ -243,7 +261,7 @@ LANES = {
         "ms",
         "Judder: how far the picture moved on, less how far it should have. Zero is smooth.",
         (
-            Series(
+            PlotSeries(
                 "error",
                 "shown − display",
                 lambda t: t.animation_error,
@@ -266,9 +284,12 @@ def lanes_for(*traces: Trace, asked: Collection[str] = ()) -> dict[str, Lane]:
     with_gpu = any(tape.gpu_time is not None for tape in tapes)
     lanes = {
         "delta": LANES["delta"] if any(map(_has_buffer, traces)) else FRAME_TIME,
+        "buffer": LANES["buffer"],
+        "updates": LANES["updates"],
         "display": DISPLAY,
         "work": SPLIT if split and not with_gpu else WORK,
-        **{name: lane for name, lane in LANES.items() if name != "delta"},
+        "speed": LANES["speed"],
+        "error": LANES["error"],
     }
     # A loop's own plots say more, so with them the display is shown only if it is asked for.
     if "display" not in asked and all(t.has_updates or not _has_display(t) for t in traces):
@@ -280,10 +301,10 @@ def lanes_for(*traces: Trace, asked: Collection[str] = ()) -> dict[str, Lane]:
     return {name: lanes[name]._replace(series=series) for name, series in known.items() if series}
 
 
-_curves: WeakKeyDictionary[Trace, dict[Series, Curve]] = WeakKeyDictionary()
+_curves: WeakKeyDictionary[Trace, dict[PlotSeries, Curve]] = WeakKeyDictionary()
 
 
-def curve(trace: Trace, series: Series) -> Curve:
+def curve(trace: Trace, series: PlotSeries) -> Curve:
     """What is drawn for a series. It is kept for as long as the trace is."""
     known = _curves.setdefault(trace, {})
     if series not in known:

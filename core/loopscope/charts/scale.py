@@ -8,6 +8,7 @@ from loopscope.tapes.columns import Floats
 Value = TypeVar("Value", float, Floats)
 
 SHORTEST_SPAN = 20.0
+NARROWEST_RANGE, WIDEST_RANGE = 0.01, 1e9
 
 
 class Span(NamedTuple):
@@ -47,6 +48,39 @@ class Span(NamedTuple):
         length = max(min(self.length, bounds.length), SHORTEST_SPAN)
         start = max(min(self.start, bounds.stop - length), bounds.start)
         return type(self)(start, start + length)
+
+
+class Range(NamedTuple):
+    """The values that a plot's vertical axis covers."""
+
+    bottom: float
+    top: float
+
+    @property
+    def length(self) -> float:
+        return self.top - self.bottom
+
+    def value(self, fraction: float) -> float:
+        return self.bottom + fraction * self.length
+
+    def moved(self, by: float) -> Self:
+        return type(self)(self.bottom + by, self.top + by)
+
+    def zoomed(self, factor: float, anchor: float) -> Self:
+        """`factor` times as tall, with `anchor` where it was."""
+        factor = min(max(factor, NARROWEST_RANGE / self.length), WIDEST_RANGE / self.length)
+        return type(self)(*(anchor + (end - anchor) * factor for end in self))
+
+    def rounded(self) -> Self:
+        """Widened to round ends."""
+        step = round_up(self.length / 8)
+        return type(self)(math.floor(self.bottom / step) * step, math.ceil(self.top / step) * step)
+
+    def label(self, value: float) -> str:
+        """A value on this axis, with the digits that tell it from its neighbours."""
+        decimals = max(2 - math.floor(math.log10(self.length)), 0)
+        value = round(value, decimals) + 0
+        return (f"{value:.3g}" if abs(value) >= 1e5 else f"{value:g}").replace("-", "−")
 
 
 def round_up(value: float) -> float:

@@ -1,6 +1,6 @@
 """Controls made from declared settings, and kept in step with the session."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,14 @@ from loopscope_app import scenes
 from loopscope_app.model.session import Session
 from loopscope_app.ui.widgets.parts import Choice, column, refill
 from loopscope_app.ui.widgets.setting import SettingControl
+
+MAIN_SETTINGS = ("step", "clamp", "time budget", "update cap")
+
+
+def main_settings(settings: Mapping[str, Setting]) -> list[str]:
+    """The names of the three sliders that matter most."""
+    sliders = [name for name, setting in settings.items() if setting.kind is not bool]
+    return sorted(sliders, key=lambda name: settings[name].title not in MAIN_SETTINGS)[:3]
 
 
 def automatic(setting: Setting, loop: Loop | None) -> int | None:
@@ -45,13 +53,10 @@ class SettingList(QWidget):
             refill(self._column, self.controls.values())
         for setting, value in values.items():
             self.controls[setting].show_value(value, automatic(setting, loop))
-            # Identification leaves a limit that was never reached at its highest.
-            if (
-                self._session.source.identity.fits
-                and setting.kind is not bool
-                and value == setting.high
-            ):
-                self.controls[setting].show_unseen()
+            # A limit that the game lacks, or that a run never reached, is at its highest.
+            if setting.title in ("clamp", "update cap") and value == setting.high:
+                identified = self._session.source.identity.fits
+                self.controls[setting].show_words("not seen" if identified else "none")
 
     def _set(self, name: str, value: Value) -> None:
         self._session.set({name: value})

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from loopscope import Device, Loop
-from loopscope.analysis.frame_cap import capped
+from loopscope import Device, Loop, Tape
+from loopscope.analysis.frame_cap import for_game
 from loopscope.analysis.metrics import Score
 from loopscope.analysis.trials import Case, sweep
 from loopscope.devices import library
@@ -15,6 +15,7 @@ from loopscope.progress import Progress
 from loopscope_app.jobs import Job
 from loopscope_app.model.session import Session
 from loopscope_app.ui import theme
+from loopscope_app.ui.panels.heat_map import SPIRAL_STRENGTH
 from loopscope_app.ui.panels.no_loop import NoLoop
 from loopscope_app.ui.widgets.grading import LEGEND, grade
 from loopscope_app.ui.widgets.parts import boxed, button, column, label, literal, tooltip
@@ -23,10 +24,10 @@ COLUMNS = 2
 
 
 def score_everywhere(
-    loop: Loop, least_cost: float, cap: float, progress: Progress
+    loop: Loop, least_cost: float, cap: float, tape: Tape | None, progress: Progress
 ) -> dict[Device, Score]:
     devices = [
-        capped(device, cap).replace(update_cost=max(device.update_cost, least_cost))
+        for_game(device, tape, cap).replace(update_cost=max(device.update_cost, least_cost))
         for device in sorted(map(Device.named, library()), key=lambda device: device.hz)
     ]
     (scores,) = sweep([loop], map(Case, devices), progress=progress)
@@ -63,7 +64,10 @@ class EverywherePanel(QWidget):
         asked = loop, cost, cap, theme.now, list(library()) if self.isVisible() else []
         if loop and self.isVisible() and asked != self._asked:
             self._asked = asked
-            self.job.follow(partial(score_everywhere, loop, cost, cap), partial(self._show, loop))
+            self.job.follow(
+                partial(score_everywhere, loop, cost, cap, self._session.source.tape),
+                partial(self._show, loop),
+            )
             click = "Click to play on one." if self._session.steering else "Click to open a run."
             costs = f"Updates cost at least {cost:g} ms. " if cost > 0 else ""
             costs += f"The game caps itself at {cap:g} fps. " if cap < math.inf else ""
@@ -79,9 +83,13 @@ class EverywherePanel(QWidget):
                 self.cells[name].setMinimumWidth(1)
             speed, error = score.speed / (loop.time_scale or 1), score.animation_error_ms
             colour, verdict = grade(speed, error)
+            if score.spirals:
+                colour, verdict = theme.now.faded("lost", SPIRAL_STRENGTH), "a spiral of death"
             cell = self.cells[name]
-            cell.setText(f"{literal(name)}\n{speed:.2f}×, {error:.1f} ms")
-            cell.setToolTip(tooltip(f"{device.description} Speed and animation error: {verdict}."))
+            cell.setText(f"{literal(name)}\n{speed:.2f}×, {score.fps:.0f} fps, {error:.1f} ms")
+            cell.setToolTip(
+                tooltip(f"{device.description} Speed, frame rate and animation error: {verdict}.")
+            )
             cell.setStyleSheet(f"QPushButton {{ background: {colour.name()}; padding: 2px }}")
             self._grid.addWidget(cell, *divmod(place, COLUMNS))
 

@@ -3,25 +3,31 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from loopscope import Finding
 from loopscope.analysis.findings import cannot_tell, cause_in_words
-from loopscope.analysis.metrics import ONE_PERCENT_LOW, duration
+from loopscope.analysis.metrics import duration
+from loopscope.charts.lanes import lanes_for
 from loopscope.charts.scale import Span
 from loopscope.reports import words
 from loopscope_app.lessons import course
 from loopscope_app.model import loop_requests
-from loopscope_app.model.analysis import Analysis
+from loopscope_app.model.analysis import Analysed, Analysis
+from loopscope_app.model.planning import Planning
 from loopscope_app.model.session import Session
-from loopscope_app.ui.widgets.figures import Figures
+from loopscope_app.timers import timer
+from loopscope_app.ui.panels.plan import PlanCard
 from loopscope_app.ui.widgets.parts import button, card, column, label, refill, row
 from loopscope_app.ui.widgets.snippet import show_code
 from loopscope_app.ui.widgets.source_lines import SourceLines, find_source
 
-VITALS = ("speed", "animation error", "drawn", "shown", "dropped", "1% low")
 MOST_CAUSES = 4
 LEAST_MARGIN = 400.0  # ms on each side of a finding that is shown
+NEIGHBOURS = 2  # frames on each side, which give a close-up the usual level to compare with
+RETRY = 300  # ms, after which it is seen whether the pointer has left a card
+LONGEST_UNASKED = 50_000  # frames; the plan for more takes long enough to be asked for
 
 
 class FindingCard(QWidget):
@@ -41,8 +47,8 @@ class FindingCard(QWidget):
         self._causes, self._source = label(), SourceLines(around=0)
         self._apply = button(
             "Apply fix",
-            "Set the controls. Undo takes it back.",
-            lambda: loop_requests.apply_fix(session, self._finding),
+            "Set the frame cap. Undo takes it back.",
+            lambda: loop_requests.use(session, None, self._finding.cap),
             primary=True,
         )
         self._code = button("Code", "The fix, in the game's own language.", self._show_code)
@@ -56,7 +62,7 @@ class FindingCard(QWidget):
 
     def tell(self, finding: Finding, first_frame: int) -> None:
         session, self._finding = self._session, finding
-        self._title.setText(finding.title.replace("`", ""))
+        self._title.setText(finding.title)
         self._message.setText(finding.message)
         path = find_source(session.source.folder, finding.file)
         self._source.show_line(finding.file, finding.line, path)
@@ -68,10 +74,12 @@ class FindingCard(QWidget):
         )
         self._causes.setVisible(len(finding.causes) > 1)  # the title names the first
         kind = "what-if" if finding.what_if else finding.severity
-        proof = f"\nReplayed with the fix: {finding.proof.text}" if finding.proof else ""
+        proof = f"\nThese frames, replayed with the fix: {finding.proof.text}" if finding.proof else ""
         self._detail.setText(f"{kind}, {words.frames_of(finding, first_frame)}{proof}")
-        self._apply.setVisible(loop_requests.can_use(session, finding.fixed_loop, finding.cap))
-        self._apply.setText("Try fix" if session.on_tape else "Apply fix")
+        # Where the loop is known, the plan above the cards has the only Apply.
+        self._apply.setVisible(
+            not session.loop and loop_requests.can_use(session, None, finding.cap)
+        )
         self._code.setVisible(bool(finding.code))
         # A lesson takes the window over, which would end the user's game.
         self._lesson.setVisible(finding.lesson in course.files() and not session.steering)
@@ -84,53 +92,101 @@ class FindingCard(QWidget):
 
 class FindingsPanel(QWidget):
     def __init__(
-        self, session: Session, analysis: Analysis, learn: Callable[[str], object]
+        self,
+        session: Session,
+        analysis: Analysis,
+        learn: Callable[[str], object],
+        plan: tuple[Planning, PlanCard] | None = None,
     ) -> None:
         """`learn` opens a lesson by name."""
         super().__init__()
-        self._session, self._analysis, self._learn = session, analysis, learn
-        self._scope, self._all_clear, self._doubt = label(role="muted"), label(), label()
+        self._session, self._analysis, self._learn, self._plan = session, analysis, learn, plan
+        self._scope, self._all_clear, self._doubt = (
+            label(role="muted", wrap=False),
+            label(),
+            label(),
+        )
         self._verdicts = card("good", self._all_clear), card("plain", self._doubt)
         self._list = column(spacing=8)
         self._cards: list[FindingCard] = []
         self._kinds: object = None
-        self._vitals = Figures("Vital signs", {"1% low": ONE_PERCENT_LOW})
-        parts = self._scope, *self._verdicts, self._list, self._vitals
+        self._shown: Analysed | None = None
+        self._greyed = True
+        self._retry = timer(self, self._refresh)
+        self._ask = button("Find the fix", "Search the settings as a whole.", self._search)
+        parts = self._scope, self._ask, *(plan[1:] if plan else ()), *self._verdicts, self._list
         self.setLayout(column(*parts, None, margin=9, spacing=8))
-        for signal in (analysis.changed, session.live_changed):
+        for signal in (
+            analysis.changed,
+            session.live_changed,
+            *([plan[0].changed] if plan else []),
+        ):
             signal.connect(self._refresh)
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def _refresh(self) -> None:
         latest, stale = self._analysis.latest, self._analysis.stale
-        findings = latest.findings if latest else []
+        if not (stale or self._greyed) and any(each.underMouse() for each in self._cards):
+            self._scope.setText("Paused while the pointer is on a card")
+            self._retry.start(RETRY)
+            return
+        self._greyed = stale
+        if latest is None or not stale:
+            self._show_findings(latest)
+        for each in (*self._verdicts, *self._cards):
+            each.setEnabled(not stale)
         self._scope.setText("Watching…" if stale or not latest else latest.scope)
+        self._show_plan(None if stale else latest)
+
+    def _show_findings(self, latest: Analysed | None) -> None:
+        self._shown, findings = latest, latest.findings if latest else []
         verdict = words.verdict(latest.trace, findings) if latest else ""
         doubtful = bool(latest and cannot_tell(latest.trace))
         for text in (self._all_clear, self._doubt):
             text.setText(verdict)
         for each, fits in zip(self._verdicts, (not doubtful, doubtful), strict=True):
             each.setVisible(bool(verdict) and fits)
-            each.setEnabled(not stale)
         if (kinds := [(finding.id, finding.severity) for finding in findings]) != self._kinds:
             self._kinds = kinds
             self._cards = [
-                FindingCard(self._session, severity, partial(self._show, index), self._learn)
+                FindingCard(self._session, severity, partial(self._zoom_to, index), self._learn)
                 for index, (_, severity) in enumerate(kinds)
             ]
             refill(self._list, self._cards)
-        rows = latest.summary.rows() if latest and len(latest.trace) else {}
-        self._vitals.show_rows([(name, rows[name]) for name in VITALS if name in rows])
         if latest:
             for shown, finding in zip(self._cards, findings, strict=True):
                 shown.tell(finding, latest.trace.tape.first_frame)
-                shown.setEnabled(not stale)
 
-    def _show(self, index: int) -> None:
-        assert self._analysis.latest
-        finding, view = self._analysis.latest.findings[index], self._session.view
-        edges = self._analysis.latest.trace.tape.edges
-        start, stop = float(edges[finding.first_frame]), float(edges[finding.last_frame + 1])
-        margin = max((stop - start) / 10, LEAST_MARGIN)
-        view.show(Span(start - margin, stop + margin))
-        view.point(float(start + edges[finding.first_frame + 1]) / 2)
+    def _show_plan(self, latest: Analysed | None) -> None:
+        if not self._plan:
+            self._ask.hide()
+            return
+        planning, plan_card = self._plan
+        findings = latest.findings if latest and self._session.loop else []
+        fixable = any(each.fix or each.cap or each.id == "overload" for each in findings)
+        needed = fixable and not (planning.up_to_date or planning.trial) and self.isVisible()
+        quick = latest is not None and len(latest.trace) <= LONGEST_UNASKED
+        self._ask.setVisible(needed and not quick)
+        plan_card.show_plan(planning.tuning if fixable and planning.up_to_date else None)
+        if latest and planning.job.busy and not planning.tuning:
+            self._scope.setText("Working out the plan…")
+        if needed and quick:
+            self._search()
+
+    def _search(self) -> None:
+        assert self._plan
+        self._plan[0].search()
+
+    def _zoom_to(self, index: int) -> None:
+        assert self._shown
+        trace, finding, view = self._shown.trace, self._shown.findings[index], self._session.view
+        edges, first, stop = trace.tape.edges, finding.first_frame, finding.last_frame + 1
+        span = Span(float(edges[first]), float(edges[stop]))
+        margin = max(span.length / 10, LEAST_MARGIN)
+        view.show(Span(span.start - margin, span.stop + margin))
+        near = max(first - NEIGHBOURS, 0), stop + NEIGHBOURS
+        view.show_ranges({n: lane.close_up(trace, *near) for n, lane in lanes_for(trace).items()})
+        view.point(float(edges[first] + edges[first + 1]) / 2)

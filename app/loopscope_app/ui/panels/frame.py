@@ -50,14 +50,11 @@ class Diagram(QWidget):
                 box = QRectF(0, index * height + 2, left, height - 4)
                 painter.setPen(theme.now.colour("muted"))
                 painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, name)
-                painter.setPen(theme.now.colour("plot"))
                 for length, colour in (part for part in parts if part[0] > 1e-6):
                     box = QRectF(box.right(), box.top(), length * scale, box.height())
                     painter.fillRect(
                         box.adjusted(0, 0, -(box.width() > 2), 0), theme.now.colour(colour)
                     )
-                    if box.width() > theme.em(2.8):
-                        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"{length:.1f}")
             if frame.threshold:
                 x = left + frame.threshold * scale
                 painter.setPen(hairline(theme.now.colour("text"), dashed=True))
@@ -105,7 +102,7 @@ class FramePanel(QWidget):
         self.time_spent.show_frame(trace, frame)
         self._causes.show_frame(trace, frame, self._session.source.folder)
         self._diagram.explanation = explanation = explain(trace, frame)
-        self._diagram.setFixedHeight(theme.em(7))
+        self._diagram.setFixedHeight(theme.em(5.6))
         self._diagram.update()
         number, time = trace.tape.first_frame + frame, clock(trace.tape.edges[frame], 3)
         mark = " (what-if)" if trace.what_if else ""

@@ -14,6 +14,7 @@ from loopscope_app.ui.widgets.parts import card, column, describe, label, refill
 from loopscope_app.ui.widgets.source_lines import SourceLines, find_source
 
 MOST_CAUSES, DEEPEST = 3, 8
+ROUNDING = 0.025  # ms that four figures of two decimals can be out by
 _KINDS = {
     "code": "The game's own code",
     "gc": "A garbage collection",
@@ -38,9 +39,22 @@ class TimeBars(QWidget):
         series = lane.series[::-1] if lane else ()
         self.parts = [(s.label, s.quantity, float(s.of(trace)[frame])) for s in series]
         self.setVisible(bool(self.parts))
-        self.parts.insert(0, ("frame", "used", float(trace.raw_delta[frame])))
+        whole = round(float(trace.raw_delta[frame]), 2)
+        if lane and lane.stacked:
+            self._add_up_to(whole)
+        self.parts.insert(0, ("frame", "used", whole))
         self.setFixedHeight(theme.em(1.6) * len(self.parts))
         self.update()
+
+    def _add_up_to(self, whole: float) -> None:
+        """What rounding leaves over goes to the largest part, and anything more is named."""
+        self.parts = [(name, colour, round(length, 2)) for name, colour, length in self.parts]
+        rest = round(whole - sum(length for _, _, length in self.parts), 2)
+        if abs(rest) > ROUNDING:
+            self.parts.append(("other", "scenery", rest))
+        else:
+            name, colour, length = largest = max(self.parts, key=lambda part: part[2])
+            self.parts[self.parts.index(largest)] = name, colour, length + rest
 
     def paintEvent(self, event: QPaintEvent) -> None:
         left, right, height = theme.em(4.4), theme.em(5.6), theme.em(1.6)

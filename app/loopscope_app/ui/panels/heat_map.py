@@ -9,12 +9,13 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from loopscope import Loop
-from loopscope.analysis.tuner import Outcome
+from loopscope.analysis.outcomes import Outcome
 from loopscope.loops.settings import Setting, Value
 from loopscope_app.ui import theme
 from loopscope_app.ui.widgets.grading import grade
 from loopscope_app.ui.widgets.parts import describe, tooltip
 
+SPIRAL_STRENGTH = 0.9  # a spiral can hold its speed, and is still the worst outcome
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -83,6 +84,7 @@ class HeatMap(QWidget):
                 outcome = grid.at(x, y)
                 speed = outcome.speed / (outcome.loop.time_scale or 1)
                 colour, _ = grade(speed, outcome.animation_error_ms)
+                colour = theme.now.faded("lost", SPIRAL_STRENGTH) if outcome.spirals else colour
                 painter.fillRect(self.cell(x, y).toRect().adjusted(0, 0, -1, -1), colour)
             self._draw_ticks(painter, grid)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -107,9 +109,7 @@ class HeatMap(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (outcome := self._under(QPointF(event.pos()))):
-            figures = (
-                f"speed {outcome.speed:.3f}×, animation error {outcome.animation_error_ms:.2f} ms"
-            )
+            figures = ", ".join(f"{name} {text}" for name, text in outcome.rows().items())
             QToolTip.showText(
                 event.globalPos(), tooltip(f"{outcome.loop}: at worst {figures}"), self
             )

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from loopscope_app import scenes
 from loopscope_app.model.session import Session
+from loopscope_app.ui.my_game import MyGameRequests
 from loopscope_app.ui.panels.controls import SceneChoice, SettingList
 from loopscope_app.ui.panels.device import DevicePanel
 from loopscope_app.ui.panels.game import GamePanel
@@ -15,11 +16,13 @@ from loopscope_app.ui.widgets.parts import boxed, column, label, row
 
 
 class Sidebar(QWidget):
-    def __init__(self, session: Session, choose_stream: Callable[[str], object]) -> None:
+    def __init__(
+        self, session: Session, choose_stream: Callable[[str], object], my_game: MyGameRequests
+    ) -> None:
         super().__init__()
         self._session = session
         self.loop, self.device = LoopPanel(session), DevicePanel(session)
-        self._game = GamePanel(session)
+        self._game = GamePanel(session, my_game)
         self._what_if = WhatIfPanel(session, choose_stream)
         head = row(label("Scene", "title", wrap=False), choice := SceneChoice(session))
         head.setStretchFactor(choice, 1)
@@ -45,7 +48,7 @@ class Sidebar(QWidget):
         return scenes.named(setup.scene_settings.scene).settings if staged else ()
 
     def _refresh(self) -> None:
-        self._game.setVisible(self._session.steering)
+        self._game.setVisible(self._session.game is not None)
         self.loop.setVisible(not self._session.steering)
         self.device.setVisible(self._session.takes_device)
         self._what_if.setVisible(self._session.on_tape)

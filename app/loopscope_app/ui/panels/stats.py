@@ -33,8 +33,7 @@ class StatsPanel(QWidget):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            latest, stale = self._analysis.latest, self._analysis.stale
-            self._scope.setText("Watching…" if stale or not latest else latest.scope)
+            latest = self._analysis.latest
+            self._scope.setText(latest.scope if latest else "Watching…")
             self.figures.show_rows(list(latest.summary.rows().items()) if latest else [])
-            self.figures.setEnabled(not stale)
             self._histogram.show_bins(latest.histogram if latest else None)

@@ -29,14 +29,14 @@ class Overview(QWidget):
         self._strokes: list[strokes.Stroke] = []
         describe(self, "Overview", "Frame times of the whole recording. Drag to move the view.")
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setFixedHeight(34)
+        self.setFixedHeight(28)
         session.updated.connect(self._on_updated)
         for signal in (self._view.moved, self._view.pointed, self._view.selected):
             signal.connect(self.update)
 
     @property
     def _area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(theme.em(GUTTER), 2, -theme.em(MARGIN), -5)
+        return QRectF(self.rect()).adjusted(theme.em(GUTTER), 2, -theme.em(MARGIN), -2)
 
     def _on_updated(self) -> None:
         if not self._session.source.growing or time.monotonic() > self._drawn_at + GROWING_SECONDS:
@@ -98,15 +98,12 @@ class Overview(QWidget):
         usual = float(np.median(high)) + 1e-9 if len(high) else 1.0
         heights = np.minimum(np.sqrt(high / usual) / 3, 1) * area.height()
         self._strokes = [
-            strokes.bars(
-                x, np.rint(heights), area.bottom(), theme.now.colour("scenery"), apart=False
-            ),
+            strokes.bars(x, np.rint(heights), area.bottom(), theme.now.colour("scenery")),
             strokes.bars(
                 x,
                 np.where(lost > 1e-6, 3.0, 0),
                 area.bottom(),
                 theme.now.colour("lost"),
-                apart=False,
             ),
         ]
         rows = np.array([marker.frame - trace.tape.first_frame for marker in markers], int)

@@ -1,44 +1,67 @@
 """The plots in one opaque view, laid out in pixels."""
 
+import math
 from collections.abc import Collection
+from functools import partial
+from typing import NamedTuple
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QToolTip
 
 from loopscope.charts.lanes import Lane, lanes_for
 from loopscope.charts.scale import Span, time_ticks
+from loopscope_app.model.panes import Panes
 from loopscope_app.model.session import Session
 from loopscope_app.ui import theme
 from loopscope_app.ui.plots import overlay
 from loopscope_app.ui.plots.gestures import HELP, Gestures
 from loopscope_app.ui.plots.lane import LanePlot, Plotted
-from loopscope_app.ui.widgets.strokes import CachedImage, hairline
+from loopscope_app.ui.widgets.strokes import CachedImage
 
 GUTTER, MARGIN = 3.4, 1.4  # to the left and right of the plots, in ems
+FLAGS, HEADING, FOOT = 1.1, 1.6, 1.6  # above them all, above each, and below them all
+LONGEST_SCROLL = 1000.0  # ms, after which all is drawn again, so that an axis can shrink
+OVERLAP = 3  # pixels that are drawn again to the left of new columns, to join the lines
+
+
+class _Scrolling(NamedTuple):
+    """What a live picture must go on from, if it is to be scrolled and not drawn again."""
+
+    length: float
+    drawn_at: float
+    frame_width: float
 
 
 class PlotStack(pg.GraphicsView):  # type: ignore[misc]
-    def __init__(self, session: Session) -> None:
+    rearranged = Signal()
+    """Other plots are known or shown."""
+
+    def __init__(self, session: Session, panes: Panes | None = None) -> None:
+        """Without `panes`, the plots share the height equally."""
         self._ready = False  # pyqtgraph's constructor resizes
         super().__init__(background=None)
-        self._session = session
+        self._session, self.panes = session, panes
         self.area = QRectF()
         """From the top of the first plot to the bottom of the last."""
-        self._backdrop = CachedImage(self._draw_backdrop)
+        self.known: dict[str, Lane] = {}
+        """The plots that there are figures for."""
+        self.lanes: dict[str, LanePlot] = {}
+        """Those that are shown."""
+        self._picture = CachedImage(self._draw_picture)
         self._time_axis = axis = pg.AxisItem("bottom", pen=pg.mkPen(None), maxTickLength=0)
         axis.setTickPen(pg.mkPen(0, 0, 0, 0))
         axis.setStyle(autoExpandTextSpace=False, hideOverlappingLabels=False, tickTextOffset=4)
         axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.addItem(axis)
-        self.lanes: dict[str, LanePlot] = {}
         self._wanted: Collection[str] | None = None
-        self._chosen: dict[str, Lane] = {}
         self._drawn: object = None
-        self._legends: object = None
+        self._span = Span(0, 0)
+        self._scrolling: _Scrolling | None = None
+        self._loops: object = None
         self._axis_span: Span | None = None
-        self._grid: list[QLineF] = []
+        self._grid: list[float] = []
         self._flags: list[tuple[float, str, str]] = []
 
         self.setAccessibleName("Plots")
@@ -47,36 +70,55 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setAutoFillBackground(False)
-        Gestures(self, session.view, lambda: self.area)
-        for signal in (session.updated, session.view.moved):
-            signal.connect(self.refresh)
+        Gestures(self, session.view)
+        session.updated.connect(self.refresh)
+        session.view.moved.connect(self._redraw)
+        session.opened.connect(self._redraw)
         for signal in (session.view.pointed, session.view.selected):
             signal.connect(self._read_out)
         theme.changes().changed.connect(self._lay_out)
+        if panes:
+            panes.changed.connect(self._lay_out)
         self._ready = True
+
+    @property
+    def least_height(self) -> int:
+        """What the main plots need."""
+        plots = self.panes.least_room(list(self.known), theme.em(HEADING)) if self.panes else 0
+        return plots + theme.em(FLAGS) + theme.em(FOOT)
 
     def show_only(self, names: Collection[str] | None) -> None:
         """None is every plot that the runs have the figures for."""
         self._wanted = names
         self._lay_out()
 
+    def title_at(self, point: QPoint) -> str | None:
+        return next(
+            (n for n, plot in self.lanes.items() if plot.heading.area.contains(point)), None
+        )
+
     def refresh(self) -> None:
-        session, span = self._session, self._session.view.span
-        if self._choose_lanes():
+        session, view = self._session, self._session.view
+        if not self.isVisible():
+            self._scrolling = None
+        if not self._scrolling and self._find_lanes() != self.known:
             self._lay_out()
         markers = session.source.annotations_on(session.whole).markers
-        showing = session.runs, session.original, span, markers
+        showing = session.runs, session.original, view.span, view.ranges, markers
         if showing == self._drawn or not self.isVisible() or self.area.width() < 10:
             return
         self._drawn = showing
-        runs = [Plotted(run.trace, span, self.area) for run in session.runs]
-        original = Plotted(session.original, span, self.area) if session.original else None
-        loops = overlay.loop_stretches(session.trace, span, self.area)
-        if [lane for lane in self.lanes.values() if lane.plot(runs, original, loops)]:
-            self._backdrop.stale = True
-        self._flags = overlay.flags(session.trace, markers, span)
-        self._scale_time()
-        self._read_out()
+        if not self._scroll():
+            if self._scrolling:  # a run that grows may come to have other plots
+                self._redraw(force=True)
+                return
+            self._plot()
+        if (loops := overlay.loop_stretches(session.trace, self._span, self.area)) != self._loops:
+            self._loops = loops
+            for lane in self.lanes.values():
+                lane.place_guides(loops)
+        self._flags = overlay.flags(session.trace, markers, self._span)
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -89,43 +131,81 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
-            y = event.pos().y()
-            for lane in self.lanes.values():
-                if lane.area.top() - theme.em(1.4) <= y < lane.area.top():
-                    QToolTip.showText(event.globalPos(), f"<p>{lane.lane.help}</p><p>{HELP}</p>")
+            if name := self.title_at(event.pos()):
+                QToolTip.showText(event.globalPos(), f"<p>{self.known[name].help}</p><p>{HELP}</p>")
             return True
         return bool(super().viewportEvent(event))
 
-    def _choose_lanes(self) -> bool:
-        """Returns whether they have changed."""
+    def _find_lanes(self) -> dict[str, Lane]:
         wanted = self._wanted
         known = lanes_for(*(run.trace for run in self._session.source.runs), asked=wanted or ())
-        chosen = {name: lane for name, lane in known.items() if wanted is None or name in wanted}
-        if changed := chosen != self._chosen:
-            self._chosen = chosen
-            self.lanes = {name: LanePlot(lane) for name, lane in chosen.items()}
-        return changed
+        return {name: lane for name, lane in known.items() if wanted is None or name in wanted}
 
     def _lay_out(self) -> None:
-        self._choose_lanes()
+        before, self.known = (self.known, list(self.lanes)), self._find_lanes()
         whole = QRectF(self.viewport().rect())
-        heading, foot = theme.em(1.6), theme.em(1.6)
-        area = whole.adjusted(theme.em(GUTTER), theme.em(1.1), -theme.em(MARGIN), -foot)
-        each = area.height() // max(len(self.lanes), 1)
-        height = max(int(each - heading) - 1, 2) | 1  # odd, so that it has a middle pixel
-        for index, lane in enumerate(self.lanes.values()):
-            lane.place(
-                QRectF(area.left(), area.top() + each * index + heading, area.width(), height)
-            )
-        area.setHeight(each * len(self.lanes))
+        heading, foot, names = theme.em(HEADING), theme.em(FOOT), list(self.known)
+        area = whole.adjusted(theme.em(GUTTER), theme.em(FLAGS), -theme.em(MARGIN), -foot)
+        room, bottom = int(area.height()), area.top()
+        equal = {name: room // len(names) - heading for name in names}
+        self.lanes = {}
+        for name, height in (
+            self.panes.share(names, room, heading) if self.panes else equal
+        ).items():
+            odd = max(height - 1, 2) | 1  # so that it has a middle pixel
+            box = QRectF(area.left(), bottom + heading, area.width(), odd)
+            self.lanes[name], bottom = LanePlot(self.known[name], box), box.bottom()
+        area.setBottom(bottom)
         self.area = area.adjusted(0, heading, 0, 0)
         self._time_axis.setTextPen(theme.now.colour("muted"))
         self._time_axis.setTickFont(theme.font(0.85))
         self._time_axis.setHeight(foot)
-        self._time_axis.setGeometry(QRectF(area.left(), area.bottom() + 1, area.width(), foot))
-        self._backdrop.area, self._backdrop.stale = whole.toRect(), True
-        self._drawn = self._axis_span = None
+        self._time_axis.setGeometry(QRectF(area.left(), bottom + 1, area.width(), foot))
+        self._picture.area, self._picture.stale, self._axis_span = whole.toRect(), True, None
+        self._redraw(force=True)
+        if before != (self.known, list(self.lanes)):
+            self.rearranged.emit()
+
+    def _redraw(self, *, force: bool = False) -> None:
+        if force or self._scrolling:
+            self._scrolling = self._drawn = None
         self.refresh()
+
+    def _plot(self) -> None:
+        session, view = self._session, self._session.view
+        self._span = span = view.span
+        runs = [Plotted(run.trace, span, self.area) for run in session.runs]
+        original = Plotted(session.original, span, self.area) if session.original else None
+        loop = session.trace.loop_at(session.trace.frame_at(span.stop))
+        for name, lane in self.lanes.items():
+            lane.plot(runs, original, loop, view.ranges.get(name))
+        if view.live and len(runs) == 1 and not original and len(session.trace):
+            self._scrolling = _Scrolling(span.length, span.stop, runs[0].frame_width)
+        self._picture.stale, self._loops = True, None
+        self._scale_time()
+        self._read_out()
+
+    def _scroll(self) -> bool:
+        """Move a live picture on, and draw only its new columns. Returns whether that will do."""
+        session, view, area, since = self._session, self._session.view, self.area, self._scrolling
+        if not since or self._picture.stale or len(session.runs) > 1 or session.original:
+            return False
+        same = view.live and math.isclose(view.span.length, since.length)
+        if not same or not 0 <= view.span.stop - since.drawn_at < min(LONGEST_SCROLL, since.length):
+            return False
+        column, ratio = since.length / area.width(), self.devicePixelRatioF()
+        if not (pixels := int((view.span.stop - self._span.stop) / column * ratio)):
+            return True
+        self._span = span = self._span.moved(pixels / ratio * column)
+        width = math.ceil(pixels / ratio) + 2 * OVERLAP
+        newest = QRectF(area.right() - width, area.top(), width, area.height())
+        part = Span(span.stop - width * column, span.stop)
+        run = Plotted(session.trace, part, newest, since.frame_width)
+        if not all(lane.extend(run) for lane in self.lanes.values()):
+            return False
+        self._picture.scroll(area, pixels)
+        self._picture.draw_over(partial(self._draw_lanes, newest.adjusted(OVERLAP, 0, 0, 0)))
+        return True
 
     def _scale_time(self) -> None:
         view = self._session.view
@@ -138,33 +218,32 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
             self._time_axis.setTicks([list(ticks.items())])
             self._axis_span = span
             columns = (self.area.left() + span.fraction(t) * self.area.width() for t in ticks)
-            self._grid = [QLineF(x, self.area.top(), x, self.area.bottom() - 1) for x in columns]
+            self._grid = [] if view.live else list(columns)
 
     def _read_out(self) -> None:
         session = self._session
-        traces, moment = [run.trace for run in session.runs], session.view.moment
-        legends = moment, len(traces), session.original is not None
-        if moment is not None or legends != self._legends or self._backdrop.stale:
-            self._legends = legends
-            for lane in self.lanes.values():
-                lane.read_out(traces, moment, session.original)
+        traces = [run.trace for run in session.runs]
+        for lane in self.lanes.values():
+            lane.read_out(traces, session.view.moment, session.original)
         self.viewport().update()
 
-    def _draw_backdrop(self, painter: QPainter) -> None:
+    def _draw_picture(self, painter: QPainter) -> None:
         for lane in self.lanes.values():
-            lane.draw_backdrop(painter)
+            lane.draw_axis(painter)
+        self._draw_lanes(self.area, painter)
+
+    def _draw_lanes(self, part: QRectF, painter: QPainter) -> None:
+        for lane in self.lanes.values():
+            painter.setClipRect(lane.area.intersected(part).toRect())
+            lane.draw(painter, self._grid)
 
     def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
         """Everything but the time axis: items cost more than the drawing itself."""
-        lanes = self.lanes.values()
-        self._backdrop(painter)
-        painter.setPen(hairline(theme.now.faded("line", 0.45)))
-        painter.drawLines(self._grid)
-        for lane in lanes:
-            for stroke in lane.strokes:
-                stroke(painter)
+        self._picture(painter)
+        for lane in self.lanes.values():
+            lane.draw_marks(painter, self._span)
         if self._flags:
-            overlay.draw_flags(painter, self.area, self._session.view.span, self._flags)
+            overlay.draw_flags(painter, self.area, self._span, self._flags)
         overlay.draw_pointers(painter, self.area, self._session)
-        for lane in lanes:
+        for lane in self.lanes.values():
             lane.heading(painter)

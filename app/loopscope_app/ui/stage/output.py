@@ -1,7 +1,9 @@
 """What the user's game has printed."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCursor
+import re
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from loopscope.errors import printable
@@ -16,6 +18,8 @@ LONGEST_LINE = 2000  # characters; Qt lays out one endless line very slowly
 
 
 class Output(QPlainTextEdit):
+    traceback = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         describe(self, "Game output", "")
@@ -31,6 +35,10 @@ class Output(QPlainTextEdit):
         theme.changes().changed.connect(self._restyle)
         self._restyle()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
+
     def _restyle(self) -> None:
         use_code_font(self)
 
@@ -43,3 +51,5 @@ class Output(QPlainTextEdit):
         cursor.insertText(f"\n{shown}" if cursor.positionInBlock() > LONGEST_LINE else shown)
         if following:
             bar.setValue(bar.maximum())
+        if re.search(_ERROR, shown, re.MULTILINE):
+            self.traceback.emit()

@@ -33,7 +33,7 @@ class Histogram(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(area, theme.now.colour("plot"))
             x = np.linspace(0, area.width(), len(edges)).round()
-            strokes.bars(x, heights, area.bottom(), theme.now.colour("used"))(painter)
+            strokes.bars(x, heights, area.bottom(), theme.now.colour("used"), apart=True)(painter)
             painter.setPen(theme.now.colour("muted"))
             painter.setFont(theme.font(0.85))
             for value, side in zip(edges[:: len(counts) // 2], _SIDES, strict=True):

@@ -1,5 +1,6 @@
 """Short ways to make the usual widgets. Text in them is always plain text."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from typing import TypeVar
@@ -30,6 +31,18 @@ Part = QWidget | QLayout | None
 """None is a stretch."""
 
 _KEYBOARD_ONLY = Qt.FocusPolicy.TabFocus  # a click leaves the space bar to run and pause
+_CODE = re.compile(r"`([^`\n]+)`")
+
+
+def without_backticks(text: str) -> str:
+    """Messages mark code as Markdown does. Code of several words is quoted instead."""
+    return _CODE.sub(lambda code: f"“{code[1]}”" if " " in code[1] else code[1], text)
+
+
+class _Label(QLabel):
+    def setText(self, text: str) -> None:
+        plain = self.textFormat() == Qt.TextFormat.PlainText
+        super().setText(without_backticks(text) if plain else text)
 
 
 def describe(widget: AnyWidget, name: str, help: str) -> AnyWidget:
@@ -41,7 +54,7 @@ def describe(widget: AnyWidget, name: str, help: str) -> AnyWidget:
 
 def tooltip(text: str) -> str:
     """Rich text, which wraps, with nothing in `text` taken for markup."""
-    return f"<p>{escape(text)}</p>" if text else ""
+    return f"<p>{escape(without_backticks(text))}</p>" if text else ""
 
 
 def literal(text: str) -> str:
@@ -55,7 +68,7 @@ def title_of(action: QAction) -> str:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
-    widget = QLabel()
+    widget = _Label()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setWordWrap(wrap)

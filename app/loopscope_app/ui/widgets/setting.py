@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QWidget
 
 from loopscope import SettingError
 from loopscope.loops.settings import Setting, Value
 from loopscope_app.ui import theme
-from loopscope_app.ui.widgets.parts import checkbox, column, describe, label, row
+from loopscope_app.ui.widgets.parts import checkbox, column, describe, label, row, tooltip
 
 NOTCH = 20  # slider positions from one detent to the next
 PULL = 4  # a detent catches a drag from this far
@@ -62,6 +62,24 @@ def is_step(setting: Setting) -> bool:
     return setting.gameplay and setting.unit == "ms"
 
 
+class _EngineName(QWidget):
+    """The engine's own name for a setting. A long one is shortened to fit."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__()
+        self.text = "" if setting.label == setting.title else setting.label
+        self.setToolTip(tooltip(self.text))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(theme.font(0.88))
+            painter.setPen(theme.now.colour("muted"))
+            elide = Qt.TextElideMode.ElideMiddle
+            text = painter.fontMetrics().elidedText(self.text, elide, self.width() - 2)
+            painter.drawText(self.rect().adjusted(2, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+
+
 class SettingControl(QWidget):
     """Calls `act` with each valid value that the user gives. It shows only what it is told to."""
 
@@ -72,8 +90,9 @@ class SettingControl(QWidget):
         self._automatic: float | None = None
         name, help = setting.label, f"{setting.help} It is {setting.allowed()}."
         if setting.kind is bool:
-            self.switch = checkbox(name, setting.help, act)
-            self.setLayout(row(self.switch))
+            self.switch = checkbox(setting.title, setting.help, act)
+            self.switch.setAccessibleName(name)
+            self.setLayout(row(self.switch, _EngineName(setting), spacing=3))
             return
 
         self.slider = describe(DetentSlider(setting), name, help)
@@ -82,14 +101,14 @@ class SettingControl(QWidget):
         self.entries = {unit: self._entry(unit, help) for unit in units}
         self._complaint = label(role="wrong")
         self._complaint.hide()
-        title = describe(label(name, wrap=False), name, help)
+        title = describe(label(setting.title, wrap=False), name, help)
         title.setMinimumWidth(1)
         below = row(self.slider)
         if setting.unset:
             self.switch = checkbox(setting.unset, help, self._unset)
             self.switch.setAccessibleName(f"{name} {setting.unset}")
             below.addWidget(self.switch)
-        above = row(title, None, *self.entries.values(), spacing=3)
+        above = row(title, _EngineName(setting), *self.entries.values(), spacing=3)
         self.setLayout(column(above, below, self._complaint, spacing=0))
         theme.changes().changed.connect(self._fit)
         self._fit()
@@ -105,7 +124,8 @@ class SettingControl(QWidget):
         number = automatic if value is None else value
         if not self.slider.isSliderDown():
             self.slider.blockSignals(True)
-            self.slider.setValue(0 if number is None else self.slider.position_of(number))
+            unlimited = self.slider.maximum() if setting.unset == "none" else 0
+            self.slider.setValue(unlimited if number is None else self.slider.position_of(number))
             self.slider.blockSignals(False)
         for unit, entry in self.entries.items():
             text = setting.show(value) if not unit else f"{1000 / value:.5g} Hz" if value else ""
@@ -113,10 +133,10 @@ class SettingControl(QWidget):
             entry.setCursorPosition(0)
         self._complaint.hide()
 
-    def show_unseen(self) -> None:
-        """The setting has no value that the frames bear out."""
+    def show_words(self, text: str) -> None:
+        """In place of a value that would mislead."""
         for entry in self.entries.values():
-            entry.setText("not seen")
+            entry.setText(text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.setting.kind is not bool:
@@ -127,7 +147,7 @@ class SettingControl(QWidget):
 
     def _fit(self) -> None:
         for entry in self.entries.values():
-            entry.setFixedWidth(theme.em(7.4 if self.setting.unset == "auto" else 5.6))
+            entry.setFixedWidth(theme.em(5.6))
 
     def _entry(self, unit: str, help: str) -> QLineEdit:
         entry = describe(QLineEdit(), f"{self.setting.label} {unit or 'value'}", help)
@@ -145,7 +165,7 @@ class SettingControl(QWidget):
         try:
             value = self.setting.parse(text + unit if text[-1:].isdigit() else text)
         except SettingError as error:
-            self._complaint.setText(str(error).replace(self.setting.name, self.setting.label, 1))
+            self._complaint.setText(str(error).replace(self.setting.name, self.setting.title, 1))
             self._complaint.show()
         else:
             self.show_value(self._value, self._automatic)

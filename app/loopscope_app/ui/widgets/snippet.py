@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontMetricsF, QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QSizePolicy, QWidget
 
 from loopscope_app.ui import theme
-from loopscope_app.ui.widgets.parts import button, column, describe, label, row
+from loopscope_app.ui.widgets.parts import button, column, describe, label, row, without_backticks
 
 CODE_SCALE = 0.92
 MARGINS = 14  # pixels round the text
@@ -98,7 +98,7 @@ def show_code(
 ) -> None:
     dialog, code = QDialog(parent), Code(text, most_lines=24, coloured=coloured)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setWindowTitle(title)
+    dialog.setWindowTitle(without_backticks(title))
     dialog.setMinimumWidth(theme.em(52))
     copy = button("Copy", "Put it on the clipboard.", code.copy_all, primary=True)
     close = button("Close", "Close this.", dialog.close)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPixmap
 
 from loopscope.charts.envelope import outline, plateaus
 from loopscope.tapes.columns import Floats
@@ -17,6 +17,7 @@ from loopscope_app.ui import theme
 
 Stroke = Callable[[QPainter], None]
 ROOMY = 4  # pixels a frame, from which bars stand apart
+DASH = 4  # pixels
 
 
 class CachedImage:
@@ -26,51 +27,63 @@ class CachedImage:
         self.area = QRect()
         self.stale = True
         self._draw = draw
-        self._image = QImage()
+        self._image = QPixmap()
 
     def __call__(self, painter: QPainter) -> None:
         ratio = painter.device().devicePixelRatioF()
         if self.stale or ratio != self._image.devicePixelRatio():
-            # With no alpha channel, putting it on screen is a plain copy.
-            self._image = QImage(self.area.size() * ratio, QImage.Format.Format_RGB32)
-            self._image.setDevicePixelRatio(ratio)
+            if (
+                ratio != self._image.devicePixelRatio()
+                or self._image.size() != self.area.size() * ratio
+            ):
+                # With no alpha channel, putting it on screen is a plain copy.
+                opaque = QImage(self.area.size() * ratio, QImage.Format.Format_RGB32)
+                self._image = QPixmap.fromImage(opaque)
+                self._image.setDevicePixelRatio(ratio)
             self._image.fill(theme.now.colour("window"))
             self.stale = False
-            if not self._image.isNull():
-                with QPainter(self._image) as own:
-                    own.translate(-self.area.x(), -self.area.y())
-                    self._draw(own)
-        painter.drawImage(self.area.topLeft(), self._image)
+            self.draw_over(self._draw)
+        painter.drawPixmap(self.area.topLeft(), self._image)
+
+    def draw_over(self, draw: Stroke) -> None:
+        if not self._image.isNull():
+            with QPainter(self._image) as painter:
+                painter.translate(-self.area.x(), -self.area.y())
+                draw(painter)
+
+    def scroll(self, part: QRectF, device_pixels: int) -> None:
+        """Move what is drawn in a part to the left."""
+        ratio, part = self._image.devicePixelRatio(), part.translated(-self.area.topLeft())
+        in_pixels = QRectF(part.topLeft() * ratio, part.size() * ratio).toRect()
+        self._image.scroll(-device_pixels, 0, in_pixels)
 
 
 def hairline(colour: QColor, *, dashed: bool = False) -> QPen:
     pen = QPen(colour, 0)
     if dashed:
-        pen.setDashPattern([4, 4])
+        pen.setDashPattern([DASH, DASH])
     return pen
 
 
-def line(x: Floats, band: Floats, colour: QColor, width: int) -> Stroke:
-    """With a width of 0 it is a dashed hairline."""
+def line(x: Floats, band: Floats, pen: QPen, width: int = 1) -> Stroke:
     points = outline(x, band)
     polygon = pg.functions.create_qpolygonf(len(points))
     pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
-    pen = hairline(colour, dashed=not width)
-    # A line through every column is a solid band already.
-    sparse = len(points) < max(x[-1] - x[0], 100)
 
     def draw(painter: QPainter) -> None:
         painter.setPen(pen)
         painter.drawPolyline(polygon)
         pixel = 1 / painter.device().devicePixelRatioF()
-        for offset in range(1, round(width / pixel) if sparse else 1):
+        for offset in range(1, round(width / pixel)):
             painter.drawPolyline(polygon.translated(offset * pixel, offset * pixel))
 
     return draw
 
 
-def bars(x: Floats, height: Floats, base: float, colour: QColor, *, apart: bool = True) -> Stroke:
-    if apart and ROOMY * len(height) <= x[-1] - x[0]:
+def bars(
+    x: Floats, height: Floats, base: float, colour: QColor | QBrush, *, apart: bool = False
+) -> Stroke:
+    if apart:
         some = height > 0
         left, right, height = x[:-1][some], x[1:][some] - 1, height[some]
     else:

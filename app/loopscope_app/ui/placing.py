@@ -1,0 +1,28 @@
+"""Puts our window and the game's side by side. Wayland lets no program place a window."""
+
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QWidget
+
+from loopscope_app.ui import theme
+
+COMPACT_WIDTH = 32  # ems
+LEAST_ROOM = 480  # pixels; a game is seldom narrower
+TITLE_BAR = 32  # pixels, since a game's position is that of its picture
+
+
+def to_the_right(window: QWidget) -> None:
+    screen, frame = window.screen().availableGeometry(), window.frameGeometry()
+    window.move(screen.right() + 1 - frame.width(), screen.top())
+
+
+def make_room(window: QWidget) -> QRect:
+    """Move aside if the screen is wide enough, and return the part that is left for the game.
+
+    On a narrow screen, that is what the compact form would leave.
+    """
+    screen, width = window.screen().availableGeometry(), window.frameGeometry().width()
+    if window.isVisible() and not window.isMaximized() and screen.width() - width >= LEAST_ROOM:
+        to_the_right(window)
+    else:
+        width = theme.em(COMPACT_WIDTH)
+    return screen.adjusted(0, TITLE_BAR, -width, 0)
