@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog,
 
 from loopscope import Tape, simulate
 from loopscope_app.lessons import course
-from loopscope_app.model.layout import Tab
 from user import pump
 
 TEXTS = ["0", "0.1", "1", "1000", "1e9", "-1", "nan", "auto", "", "1000/7", "5Hz", "999Hz", "x"]
@@ -91,7 +90,7 @@ def walk(user, seed, steps):
 
     # Whatever was going on, what is shown in the end is what the controls say.
     session.study_recording()
-    window.panels[Tab.TUNE].job.cancel()
+    window.planning.forget()
     user.settle()
     closer.stop()
     if "error" not in session.notices.shown:

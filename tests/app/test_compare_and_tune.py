@@ -3,7 +3,6 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from loopscope import Device, Loop, load, play, simulate, summarise
 from loopscope.charts.scale import Span
@@ -105,19 +104,20 @@ def test_a_device_of_ones_own_is_saved_and_offered(user):
     assert user.find("device").currentText() == "old-projector"
 
 
-def test_the_tuner_advises_previews_applies_and_copies(user):
+def test_the_tuner_advises_previews_applies_and_undoes(user):
     user.open("sustained-overload").press("Ctrl+5")
     user.click("Find settings")
     panel = user.settle().window.panels[Tab.TUNE]
-    best, heat_map = panel.tuning.best, panel.heat_map
+    best, heat_map = user.window.planning.tuning.best, panel.heat_map
     assert best.speed == pytest.approx(1, abs=0.01)
 
     QTest.mouseClick(heat_map, LEFT, pos=heat_map.cell(2, 1).center().toPoint())
     assert user.settle().session.trace.loop == heat_map.grid.at(2, 1).loop
-    user.click("Apply")
+    user.click("Try fix")
+    user.sees("It did as promised")
     assert summarise(user.settle().session.trace).speed == pytest.approx(best.speed)
-    user.click("Copy code")
-    assert QApplication.clipboard().text() == best.loop.snippet()
+    user.click("Undo")
+    assert user.settle().session.trace.loop == heat_map.grid.at(2, 1).loop
 
 
 def test_a_tune_is_cancelled_and_never_outlives_its_source(user):
@@ -127,7 +127,7 @@ def test_a_tune_is_cancelled_and_never_outlives_its_source(user):
     user.click("The step may change")
     panel.start()
     user.session.show_tape(load("144hz"))
-    assert user.settle().window.panels[Tab.TUNE].tuning is None
+    assert user.settle().window.planning.tuning is None
     panel.start()
     user.all("Cancel")[0].click()
-    assert user.settle().window.panels[Tab.TUNE].tuning is None
+    assert user.settle().window.planning.tuning is None

@@ -50,6 +50,7 @@ def test_every_built_in_tape_opens_from_the_menu(user, name):
 
 def test_a_slider_replays_the_tape_over_a_ghost_and_can_be_undone(user):
     recorded = user.open("sustained-overload").session.trace
+    user.click("Show speed")
     assert len(colour_rows(user, "speed", "lost"))
     user.slide("maxUpdates", 4)
     user.settle().sees("frame times held as recorded")
@@ -91,7 +92,7 @@ def test_one_spike_in_a_million_frames_is_drawn(user):
     deltas[654_321] = 35
     user.session.show_tape(Tape(deltas))
     user.settle()
-    top = user.window.plots.lanes["delta"].top
+    top = user.window.plots.lanes["delta"].range.top
     assert colour_rows(user, "delta", "used").max() == pytest.approx(35 / top, abs=0.04)
 
 

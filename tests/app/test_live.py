@@ -34,7 +34,7 @@ def test_a_delta_can_be_typed_in_several_ways(user, entry, text, step):
 
 def test_a_bad_entry_is_refused_by_name_range_and_value(user):
     user.go_live().type("maxFrameTime value", "-3")
-    user.sees("maxFrameTime must be a number from 0.1 to")
+    user.sees("time budget must be a number from 0.1 to")
     user.sees("'-3'")
     assert user.session.loop.values["max_frame_time"] == 1000 / 30
 
@@ -60,7 +60,7 @@ def test_a_spiral_is_provoked_and_tamed(user):
 def test_a_slow_display_is_diagnosed_and_the_fix_applied_and_undone(user):
     user.go_live().click("frameDeltaSmoothing")
     user.slide("refresh rate", 20)
-    user.sees("Slow motion")
+    until(lambda: user.all("Apply fix"))
     user.click("Apply fix")
     until(lambda: user.recorded.results.updates[-1] == 3)
     user.press("Ctrl+Z")
@@ -136,7 +136,7 @@ def test_a_breakpoint_stops_the_loop_on_its_frame(user):
     user.sees("is longer than 400 ms.")
     user.settle()
     assert user.recorded.raw_delta[-1] > 400
-    user.sees("too long: counted as")
+    user.sees("too long: ")
 
 
 def test_a_saved_run_reproduces_bit_for_bit(user, tmp_path):

@@ -72,7 +72,7 @@ def play(user, script):
 
 
 def output(user):
-    return user.find("Game output").toPlainText()
+    return user.window.dashboard.output.toPlainText()
 
 
 def game_process(user):
@@ -108,6 +108,7 @@ def test_the_dialog_offers_the_projects_python_and_remembers_both(user, new_user
     assert seen == [str(python)]
     process = game_process(user)
     assert "<b>ready</b>" in output(user)
+    assert not user.all("Game output")
     user.leave()
     until(lambda: not process.is_running())
 
@@ -186,7 +187,7 @@ def test_apply_fix_sets_the_games_cap_and_code_is_python(user, script):
     finding = next(each for each in user.window.analysis.latest.findings if each.cap)
     assert (finding.file, finding.line) == ("game.py", 18)
     assert "tick(60)" in finding.code
-    loop_requests.apply_fix(user.session, finding)
+    user.click("Apply fix")
     until(lambda: "frame cap = 60 fps" in marks(user))
 
 
@@ -195,6 +196,7 @@ def test_a_game_that_dies_leaves_its_traceback_and_its_tape(user, script):
     (script.parent / "crash").touch()
     user.sees("game.py died: ValueError: no such level")
     assert output(user).count("Traceback") == 1
+    assert user.all("Game output")
     assert 'game.py", line 15' in output(user)
     user.click("Details")
     assert code_shown(user).startswith("Traceback")

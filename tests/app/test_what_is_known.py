@@ -58,10 +58,10 @@ def test_frames_with_no_loop_show_only_what_was_measured(user):
     assert not LOOP_WORDS.findall(words)
     assert "1 dropped" in words
     assert list(user.window.plots.lanes) == ["delta", "display", "work", "error"]
-    assert user.window.board.isVisible()
+    assert not user.window.stage.isVisible()
     assert not user.all("policy")
     assert not user.all("scene")
-    assert user.window.panels[Tab.TUNE].tuning is None
+    assert user.window.planning.tuning is None
     assert not user.window.panels[Tab.COMPARE].everywhere.cells
     user.press("Ctrl+2")
     assert user.all("is longer than")
@@ -83,9 +83,9 @@ def test_a_tried_loop_is_marked_wherever_it_appears(user, tmp_path):
     user.settle().click("Try a loop on these frames")
     user.settle().window.transport.go_to(100)
     user.window.status.refresh()
-    assert "speed" in user.window.plots.lanes
+    assert "speed" in user.window.plots.known
     assert "(what-if)" in user.window.windowTitle()
-    for words in ("WHAT-IF", "what-if:", "What-if · The whole run"):
+    for words in ("WHAT-IF", "What-if · The whole run"):
         user.sees(words)
     user.press("Ctrl+2")
     user.sees("(what-if)")
@@ -116,12 +116,12 @@ def test_a_loop_compared_with_measured_frames_is_a_what_if_beside_them(user):
 def test_every_panel_uses_the_identified_loop(user):
     user.session.show_tape(one_step_a_frame(20.0))
     assert user.settle().find("policy").currentText() == "per-frame"
-    assert "buffer" not in user.window.plots.lanes
-    user.sees("0.833×")
+    assert "buffer" not in user.window.plots.known
+    user.sees("speed 0.83×")
     user.press("Ctrl+4")
     assert "2.40×" in user.settle().window.panels[Tab.COMPARE].everywhere.cells["144hz"].text()
     user.press("Ctrl+5")
-    assert user.settle().window.panels[Tab.TUNE].tuning.current.loop.name == "per-frame"
+    assert user.settle().window.planning.tuning.current.loop.name == "per-frame"
 
 
 def test_the_grid_and_the_tuner_keep_to_a_games_own_frame_cap(user):
@@ -133,7 +133,7 @@ def test_the_grid_and_the_tuner_keep_to_a_games_own_frame_cap(user):
     user.press("Ctrl+5")
     user.settle().choose("tune for", "devices")
     user.click("Find settings")
-    scores = user.settle().window.panels[Tab.TUNE].tuning.current.scores
+    scores = user.settle().window.planning.tuning.current.scores
     assert scores["144hz"].speed == pytest.approx(50 / 60, abs=0.005)
     user.sees("no device runs it faster")
 

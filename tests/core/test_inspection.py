@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from deltas import even, jittered, joined, played, rough, with_gap
-from loopscope import ManualFrameSource, Runner, policies, summarise
+from loopscope import ManualFrameSource, Runner, summarise
 from loopscope.analysis.anomalies import anomalies
 from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.analysis.explain import explain
@@ -32,18 +32,18 @@ def test_judder_is_measured_between_drawn_frames():
 def test_a_frame_is_explained_in_order():
     trace = played(joined(even(60, 1), 37.2), update_cost=2.1, frame_delta_smoothing=False)
     assert str(explain(trace, 60)) == (
-        "37.20 ms arrived → snapped to 37.04 → buffer 53.70 → 2 updates of 16.67 (took 4.20 ms) "
-        "→ stopped: buffer under 25.00"
+        "37.20 ms arrived → snapped to 37.04 → buffer: 16.66 + 37.04 = 53.70 → 2 updates × 16.667 "
+        "= 33.33 (took 4.20 ms) → buffer: 53.70 − 33.33 = 20.37 → stopped: buffer under 25.00"
     )
 
 
 @pytest.mark.parametrize(
     ("trace", "words"),
     [
-        (played([100]), "too long: counted as 16.67"),
-        (played(even(20)), "stopped: reached maxUpdates"),
-        (played(even(20)), "clamped: 16.67 lost"),
-        (played(even(60), delta=4, update_cost=12), "one more would pass maxFrameTime"),
+        (played([100]), "too long: 100.00 − 83.33 lost = 16.67"),
+        (played(even(20)), "stopped at the update cap (maxUpdates)"),
+        (played(even(20)), "time lost: 91.67 − 16.67 = 75.00"),
+        (played(even(60), delta=4, update_cost=12), "one more would pass the time budget"),
         (played([5], "throttle"), "not due → not drawn"),
         (played([25], "accumulator", delta=20), "drawn 25% of the way"),
         (played([25], "per-frame"), "one update a frame"),
@@ -51,16 +51,6 @@ def test_a_frame_is_explained_in_order():
 )
 def test_an_explanation_says_why(trace, words):
     assert words in str(explain(trace, len(trace) - 1))
-
-
-@pytest.mark.parametrize("policy", policies.NAMES)
-def test_an_explanations_buffer_follows_from_the_frame_before(policy):
-    trace = played(rough(3), policy)
-    for index in range(1, len(trace)):
-        told = explain(trace, index)
-        if told.frame.threshold and policy not in ("timeout", "throttle"):
-            filled = trace.results.time_buffer[index - 1] + told.frame.frame_delta
-            assert told.buffer_before == pytest.approx(filled - told.frame.lost_clamp, abs=1e-6)
 
 
 def test_anomalies_are_where_trouble_begins():

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from loopscope import Finding
+from loopscope import Finding, Trace
 from loopscope.analysis.findings import cannot_tell, cause_in_words
 from loopscope.analysis.metrics import duration
 from loopscope.charts.lanes import lanes_for
@@ -47,8 +47,8 @@ class FindingCard(QWidget):
         self._causes, self._source = label(), SourceLines(around=0)
         self._apply = button(
             "Apply fix",
-            "Set the frame cap. Undo takes it back.",
-            lambda: loop_requests.use(session, None, self._finding.cap),
+            "Set the controls. Undo takes it back.",
+            lambda: loop_requests.use(session, self._finding.fixed_loop, self._finding.cap),
             primary=True,
         )
         self._code = button("Code", "The fix, in the game's own language.", self._show_code)
@@ -60,7 +60,7 @@ class FindingCard(QWidget):
         parts = self._title, self._message, self._source, self._causes, self._detail, buttons
         self.setLayout(column(card(severity, *parts)))
 
-    def tell(self, finding: Finding, first_frame: int) -> None:
+    def tell(self, finding: Finding, trace: Trace) -> None:
         session, self._finding = self._session, finding
         self._title.setText(finding.title)
         self._message.setText(finding.message)
@@ -74,11 +74,15 @@ class FindingCard(QWidget):
         )
         self._causes.setVisible(len(finding.causes) > 1)  # the title names the first
         kind = "what-if" if finding.what_if else finding.severity
-        proof = f"\nThese frames, replayed with the fix: {finding.proof.text}" if finding.proof else ""
-        self._detail.setText(f"{kind}, {words.frames_of(finding, first_frame)}{proof}")
-        # Where the loop is known, the plan above the cards has the only Apply.
+        proof = (
+            f"\nThese frames, replayed with the fix: {finding.proof.text}" if finding.proof else ""
+        )
+        self._detail.setText(f"{kind}, {words.frames_of(finding, trace.tape.first_frame)}{proof}")
+        # The plan above the cards has the only Apply, unless it is about another loop or none.
+        then, now = trace.loop_at(finding.first_frame), session.loop
+        planned = now is not None and (then is None or then.name == now.name)
         self._apply.setVisible(
-            not session.loop and loop_requests.can_use(session, None, finding.cap)
+            not planned and loop_requests.can_use(session, finding.fixed_loop, finding.cap)
         )
         self._code.setVisible(bool(finding.code))
         # A lesson takes the window over, which would end the user's game.
@@ -158,7 +162,7 @@ class FindingsPanel(QWidget):
             refill(self._list, self._cards)
         if latest:
             for shown, finding in zip(self._cards, findings, strict=True):
-                shown.tell(finding, latest.trace.tape.first_frame)
+                shown.tell(finding, latest.trace)
 
     def _show_plan(self, latest: Analysed | None) -> None:
         if not self._plan:
