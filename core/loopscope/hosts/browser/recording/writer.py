@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from loopscope.check.runs import Input
 from loopscope.errors import FileError
 from loopscope.formats.tape import lines
 from loopscope.formats.tape.lines import AboutLine, EventLine, Frames, LoopLine
 from loopscope.formats.tape.recorder import TapeFile
 from loopscope.hosts.browser.recording.messages import About, Message, loop_of
+from loopscope.hosts.runs import Input
 from loopscope.tapes.events import TapeEvent
 
 NO_DRAWS = "No drawing was seen, so every frame counts as drawn."
