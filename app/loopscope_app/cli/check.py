@@ -4,7 +4,7 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,19 +19,50 @@ FOUND, UNKNOWN, INTERRUPTED = 1, 3, 130
 SEVERITIES = ("note", "warning", "error")
 
 
+_OPTIONS = (
+    argument("game", nargs=-1, metavar="GAME"),
+    option(
+        "--hz", type=float, multiple=True, metavar="N", help="A display's rate; repeat for more."
+    ),
+    option("--device", multiple=True, metavar="NAME", help="A device; repeat for more."),
+    options.seconds("How long to play on each device: 10, or as long as --input."),
+    option(
+        "--press", multiple=True, metavar="KEY@AT[-UNTIL]", help="Tap or hold a key, in seconds."
+    ),
+    option(
+        "--input", "tape", type=options.PATH, metavar="TAPE", help="Play a tape's keys and mouse."
+    ),
+    options.as_json,
+    option("--html", type=options.PATH, metavar="OUT", help="Also write a page, with pictures."),
+    option("--fail-on", type=Choice(SEVERITIES), default="warning", help="What exits with 1."),
+    option("--ignore", multiple=True, metavar="ID", help="Leave out a kind of finding."),
+    option("--network", is_flag=True, help="Let the game go online."),
+    options.force,
+)
+
+
+def check_options(function: Callable[..., int]) -> Callable[..., int]:
+    """`fix` takes them too."""
+    for decorate in reversed(_OPTIONS):
+        function = decorate(function)
+    return function
+
+
+def prepare(html: Path | None, force: bool) -> None:
+    """Refuse now what would otherwise fail after all the runs."""
+    from loopscope.files import blame, refuse_existing
+
+    if html:
+        with blame(html):
+            html.absolute().parent.stat()
+        if not force:
+            refuse_existing(html)
+    # Being told to end unwinds as Ctrl-C does, which ends the games and clears their scratch.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
 @command()
-@argument("game", nargs=-1, metavar="GAME")
-@option("--hz", type=float, multiple=True, metavar="N", help="A display's rate; repeat for more.")
-@option("--device", multiple=True, metavar="NAME", help="A device; repeat for more.")
-@options.seconds("How long to play on each device: 10, or as long as --input.")
-@option("--press", multiple=True, metavar="KEY@AT[-UNTIL]", help="Tap or hold a key, in seconds.")
-@option("--input", "tape", type=options.PATH, metavar="TAPE", help="Play a tape's keys and mouse.")
-@options.as_json
-@option("--html", type=options.PATH, metavar="OUT", help="Also write a page, with pictures.")
-@option("--fail-on", type=Choice(SEVERITIES), default="warning", help="What exits with 1.")
-@option("--ignore", multiple=True, metavar="ID", help="Leave out a kind of finding.")
-@option("--network", is_flag=True, help="Let the game go online.")
-@options.force
+@check_options
 def check(
     game: Sequence[str],
     hz: Sequence[float],
@@ -52,16 +83,10 @@ def check(
     the game's own rate. With no --hz or --device, it takes 30, 144 and 240 Hz and a slow laptop.
     """
     from loopscope.check import checking
-    from loopscope.files import blame, refuse_existing, write_atomically
+    from loopscope.files import write_atomically
     from loopscope.reports.check_page import check_page
 
-    if html:
-        with blame(html):
-            html.absolute().parent.stat()
-        if not force:
-            refuse_existing(html)
-    # Being told to end unwinds as Ctrl-C does, which ends the games and clears their scratch.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    prepare(html, force)
     partial: list[CheckResult] = []
 
     def so_far(result: "CheckResult") -> None:

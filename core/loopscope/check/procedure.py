@@ -103,8 +103,8 @@ class Procedure:
         self._notes += explorer.notes
 
     def _run_home_and_stopped(self, tell: Callable[[], None]) -> None:
-        stopped = self._request(Device())._replace(stops=Stops())
-        home, with_stops = self._runs.all([self._request(None), stopped])
+        stopped = self.request(Device())._replace(stops=Stops())
+        home, with_stops = self._runs.all([self.request(None), stopped])
         if home.crash and not self._draws and len(home.times) < len(self._drawn().times):
             self._draws = True
             return self._run_home_and_stopped(tell)
@@ -127,8 +127,8 @@ class Procedure:
         """With one more run at home, which draws. It shows that nothing is beyond our control."""
         trials = self.trials
         names = [name for name, device in self.devices.items() if not self._is_like_home(device)]
-        requests = [self._request(self.devices[name]) for name in names]
-        repeat, *runs = self._runs.all([self._request(None)._replace(draws=True), *requests])
+        requests = [self.request(self.devices[name]) for name in names]
+        repeat, *runs = self._runs.all([self.request(None)._replace(draws=True), *requests])
         unlike = trials.home.unlike(Played(repeat))
         if not self._draws and (unlike or len(repeat.times) != len(self.home.times)):
             self._draws = True
@@ -169,12 +169,12 @@ class Procedure:
         trials.speeds = judge.typical_speeds([each.statement for each in trials.suspects])
 
     def _hold(self, groups: list[list[Statement]]) -> list[Played]:
-        held = [self._request(None)._replace(held=[e.id for e in group]) for group in groups]
+        held = [self.request(None)._replace(held=[e.id for e in group]) for group in groups]
         return [*map(Played, self._runs.all(held))]
 
     def _controls(self) -> list[Played]:
         late = [replace(event, at=event.at + CONTROL_INPUT_DELAY) for event in self.input]
-        first, second = (self._request(Device(hz=each * self.home.fps)) for each in CONTROLS)
+        first, second = (self.request(Device(hz=each * self.home.fps)) for each in CONTROLS)
         runs = map(Played, self._runs.all([first._replace(input=late), second]))
         return [each for each in runs if each.has_frames]
 
@@ -211,7 +211,7 @@ class Procedure:
         other = min(fast, key=lambda n: abs(self.devices[n].hz - CLEAREST_HZ), default=others[0])
         rate = min(PICTURES_A_SECOND, MOST_PICTURES / self.seconds)
         shown = {self.trials.reference: None, other: self.devices[other]}
-        requests = [self._request(e)._replace(pictures=rate, draws=True) for e in shown.values()]
+        requests = [self.request(e)._replace(pictures=rate, draws=True) for e in shown.values()]
         taken = dict(zip(shown, self._runs.all(requests), strict=True))
         runs = [
             replace(run, pictures=taken[run.device].pictures) if run.device in taken else run
@@ -220,13 +220,13 @@ class Procedure:
         return replace(result, runs=runs)
 
     def _scout(self, scripts: Sequence[tuple[list[Press], float]]) -> list[Run]:
-        home = self._request(None)
+        home = self.request(None)
         return self._runs.all(
             [home._replace(input=inputs.events(each), seconds=seconds) for each, seconds in scripts]
         )
 
     def _drawn(self) -> Run:
-        return self._runs.all([self._request(None)._replace(draws=True)])[0]
+        return self._runs.all([self.request(None)._replace(draws=True)])[0]
 
     def _use(self, presses: list[Press]) -> None:
         self._presses, self.input = presses, inputs.events(presses)
@@ -234,7 +234,7 @@ class Procedure:
     def _program(self) -> Program:
         return Program(self.game.code(self._patch))
 
-    def _request(self, device: Device | None) -> Request:
+    def request(self, device: Device | None) -> Request:
         """With no device, at home."""
         schedule = schedule_device(device, self.seconds + SPARE_SECONDS) if device else None
         return Request(schedule, self.seconds, self.input, draws=self._draws, patch=self._patch)

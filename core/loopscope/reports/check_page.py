@@ -44,11 +44,12 @@ line { stroke: #8884 } polyline { fill: none; stroke-width: 1.5; stroke-linejoin
 """
 
 
-def check_page(result: CheckResult) -> bytes:
-    return "\n".join(_page(result)).encode(errors="replace")
+def check_page(result: CheckResult, first: Sequence[str] = ()) -> bytes:
+    """`first` is HTML to show ahead of the findings."""
+    return "\n".join(_page(result, first)).encode(errors="replace")
 
 
-def _page(result: CheckResult) -> Iterator[str]:
+def _page(result: CheckResult, first: Sequence[str]) -> Iterator[str]:
     light, dark = (
         "".join(f"--{name}:{colour};" for name, colour in each.items())
         for each in (colours.ON_LIGHT, colours.ON_DARK)
@@ -66,8 +67,9 @@ def _page(result: CheckResult) -> Iterator[str]:
         yield f"""<div class="{run.verdict}">{escape(run.device)}<big>{speed_text(run)}</big>
 <small>{run.fps:.1f} fps</small> <b>{run.verdict}</b></div>"""
     yield "</div>"
+    yield from first
     if len(result.pictured) == 2:
-        yield from _films(result.pictured, result.findings[0].at if result.findings else 0.0)
+        yield from films(result.pictured, result.findings[0].at if result.findings else 0.0)
     if result.findings:
         yield "<h2>Findings</h2>"
     devices = [run.device for run in result.runs]
@@ -134,7 +136,7 @@ def _plot(variable: str, curves: Sequence[Curve], devices: list[str]) -> Iterato
     yield "</svg></figure>"
 
 
-def _films(runs: list[DeviceRun], first_shows: float) -> Iterator[str]:
+def films(runs: list[DeviceRun], first_shows: float) -> Iterator[str]:
     """The two runs side by side. Each strip across them shows one moment while it is pointed at."""
     times = [picture.time for picture in runs[0].pictures]
     yield "<h2>Side by side</h2><p><small>Move the pointer across to play both.</small></p>"
