@@ -12,11 +12,14 @@ from loopscope.hosts.browser.devtools import BrowserError, DevTools, Params
 from loopscope.hosts.browser.installed import find_browser
 from loopscope.hosts.browser.keeper import remove
 from loopscope.hosts.browser.site import HOST, ORIGIN, Site
+from loopscope.hosts.scratch import Scratch
 
 KEEPER = Path(__file__).with_name("keeper.py")
 CLOSING_SECONDS = 5.0  # allowed for the browser to exit before it is killed
 UNWANTED_FEATURES = (
     *("Translate", "MediaRouter", "OptimizationHints", "BackForwardCache"),
+    # A page that we have rewritten no longer counts as local, and could not reach its own server.
+    *("LocalNetworkAccessChecks", "BlockInsecurePrivateNetworkRequests"),
     # Each of these starts a process of its own, which competes with a game's first seconds.
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI"),
     *("WebUIReloadButton", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
@@ -60,7 +63,8 @@ class Browser:
         self.headless = headless
         program = find_browser()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._scratch = Path(tempfile.mkdtemp(prefix="loopscope-browser-"))
+        self._temporary = Scratch()
+        self._scratch = self._temporary.folder
         self._keeper = self._start([program, *self._flags(), *flags])
         assert self._keeper.stdin and self._keeper.stdout
         self.devtools = DevTools(self._keeper.stdin, self._keeper.stdout)
@@ -88,6 +92,7 @@ class Browser:
             self._keeper.wait()
         with suppress(TimeoutError):
             self.devtools.closed.result(CLOSING_SECONDS)
+        self._temporary.close()
         remove(self._scratch)  # in case the keeper was killed too
         self._log.close()
 

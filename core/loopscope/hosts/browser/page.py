@@ -8,6 +8,7 @@ from typing import Any
 
 from loopscope.hosts.browser.browser import Browser
 from loopscope.hosts.browser.devtools import BrowserError, DevTools, Params
+from loopscope.hosts.target import safe_to_show
 
 # The two ends of common/link.js.
 SEND = "__loopscopeSend"
@@ -63,6 +64,9 @@ class Listener:
     def on_output(self, text: str, error: bool) -> None:
         """The page wrote to its console, or threw an error that it did not catch."""
 
+    def on_worker_session(self, session: str) -> None:
+        """A worker or a worklet is about to run: send it any commands."""
+
     def on_worker(self, url: str) -> None:
         """The page started a worker, which has no script of ours."""
 
@@ -97,6 +101,7 @@ class Page:
         where = devtools.call("Target.createBrowserContext") if private else {}
         if private:
             devtools.call("Browser.setDownloadBehavior", behavior="deny", **where)
+        self._context = where
         target = devtools.call("Target.createTarget", url="about:blank", newWindow=True, **where)
         self._target: str = target["targetId"]
         attached = devtools.call("Target.attachToTarget", targetId=self._target, flatten=True)
@@ -123,10 +128,13 @@ class Page:
         if (status := self._response.get("status", 0)) >= 400:
             failure = f"the server answered {status} {self._response['statusText']:.100}".strip()
         if failure:
-            raise BrowserError(f"{url:.200} did not load: {_FAILURES.get(failure, failure)}")
+            reason = _FAILURES.get(failure, failure)
+            raise BrowserError(f"{safe_to_show(url):.200} did not load: {reason}")
 
     def close(self) -> None:
         self.devtools.send("Target.closeTarget", targetId=self._target)
+        if self._context:
+            self.devtools.send("Target.disposeBrowserContext", **self._context)
 
     def _prepare(self, session: str) -> None:
         send = self.devtools.send
@@ -181,7 +189,9 @@ class Page:
     def _on_attached(self, session: str, target: Params) -> None:
         if target["type"] == "iframe":
             self._prepare(session)
-        elif target["type"] in ("worker", "shared_worker"):
+        else:
+            self._listener.on_worker_session(session)
+        if target["type"] in ("worker", "shared_worker"):
             self._listener.on_worker(target["url"])
         self.devtools.send("Runtime.runIfWaitingForDebugger", session)
 

@@ -3,7 +3,9 @@
 import base64
 import posixpath
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes, urljoin, urlsplit
 
@@ -16,11 +18,14 @@ LARGEST_TEXT = 128 * 2**20  # of a script or a map
 MOST_SCRIPTS = 200  # kept in memory
 LONGEST_NAME = 200
 _MAP_COMMENT = re.compile(rb"//[#@] ?sourceMappingURL=(\S+)")
-_LIBRARY = re.compile(
-    r"(^|/)(node_modules|vendor|bower_components)/"
-    r"|(^|/)(phaser|pixi|matter|three|p5|kaplay|kaboom|babylon)([-.@][\w.-]*)?\.m?js$",
+LIBRARY = re.compile(
+    r"(^|/)(node_modules|vendors?|bower_components|third[-_]?party|libraries|webpack|@vite)/"
+    r"|(^|/)@react-refresh$"
+    r"|(^|/)(phaser|pixi|matter|three|p5|kaplay|kaboom|babylon|jquery|howler|gsap|dat\.gui)"
+    r"([-.@][\w.-]*)?\.m?js$",
     re.IGNORECASE,
 )
+Fetch = Callable[[str], bytes]
 # What may stand between a function's name and the bracket at which the engine places it.
 _AFTER_NAME = r"\s*(?:[=:]\s*(?:async\s*)?(?:function\s*\*?\s*)?)?$"
 _NAME_REACH = 200
@@ -59,23 +64,12 @@ class Places:
         library = False
         if script and origin:
             function = _name_as_written(script, line, column, function)
-            url, line, library = _join(script.map_url, origin.source), origin.line, origin.library
-        file = _file(url, document.origin)
-        library = library or bool(_LIBRARY.search(file))
+            url, line, library = join(script.map_url, origin.source), origin.line, origin.library
+        file = file_of(url, document.origin)
+        library = library or bool(LIBRARY.search(file))
         return Place(
             _whole(function[:LONGEST_NAME]), _whole(file[-LONGEST_NAME:]), line + 1, library
         )
-
-    def text(self, document: Document, url: str, line: int, column: int) -> str:
-        """All of the file that `find` names for this place, or "" if it cannot be had."""
-        script = self._script(document, url)
-        if script and (origin := script.map.origin(line, column)):
-            if origin.text is not None:
-                return origin.text
-            url = _join(script.map_url, origin.source)
-        with suppress(BrowserError, OSError, ValueError):
-            return self._fetch(document, url).decode(errors="replace")
-        return ""
 
     def _script(self, document: Document, url: str) -> _Script | None:
         if (document, url) not in self._scripts:
@@ -83,23 +77,31 @@ class Places:
                 del self._scripts[next(iter(self._scripts))]
             self._scripts[document, url] = None
             with suppress(BrowserError, OSError, ValueError):  # then the place stays as it is
-                text = self._fetch(document, url)
-                if comments := _MAP_COMMENT.findall(text):
-                    named = urljoin(url, comments[-1].decode())
-                    source_map = SourceMap(self._fetch(document, named))
-                    base = url if named.startswith("data:") else named
-                    self._scripts[document, url] = _Script(text.splitlines(), source_map, base)
+                read = partial(fetch, self._site, document)
+                text = read(url)
+                if found := map_of(url, text, read):
+                    self._scripts[document, url] = _Script(text.splitlines(), *found)
         return self._scripts[document, url]
 
-    def _fetch(self, document: Document, url: str) -> bytes:
-        """The page chose this URL, so it gets nothing that the page could not have asked for."""
-        if url.startswith("data:"):
-            kind, _, data = url.partition(",")
-            return base64.b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
-        if url.startswith(f"{ORIGIN}/"):
-            path = self._site.file(url)
-            return path.read_bytes() if path and path.stat().st_size <= LARGEST_TEXT else b""
-        return _download(document, url) if url.startswith(("http://", "https://")) else b""
+
+def map_of(url: str, script: bytes, read: Fetch) -> tuple[SourceMap, str] | None:
+    """A script's source map, and the URL that its sources are relative to."""
+    if comments := _MAP_COMMENT.findall(script):
+        with suppress(BrowserError, OSError, ValueError):
+            named = urljoin(url, comments[-1].decode())
+            return SourceMap(read(named)), url if named.startswith("data:") else named
+    return None
+
+
+def fetch(site: Site, document: Document, url: str) -> bytes:
+    """The page chose this URL, so it gets nothing that the page could not have asked for."""
+    if url.startswith("data:"):
+        kind, _, data = url.partition(",")
+        return base64.b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
+    if url.startswith(f"{ORIGIN}/"):
+        path = site.file(url)
+        return path.read_bytes() if path and path.stat().st_size <= LARGEST_TEXT else b""
+    return _download(document, url) if url.startswith(("http://", "https://")) else b""
 
 
 def _whole(text: str) -> str:
@@ -107,7 +109,7 @@ def _whole(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _file(url: str, origin: str) -> str:
+def file_of(url: str, origin: str) -> str:
     """With no query, which may hold a secret, and no host if it is the game's own."""
     try:
         parts = urlsplit(url)
@@ -139,7 +141,7 @@ def _download(document: Document, url: str) -> bytes:
     return bytes(text)
 
 
-def _join(map_url: str, source: str) -> str:
+def join(map_url: str, source: str) -> str:
     try:
         return urljoin(map_url, source)
     except ValueError:

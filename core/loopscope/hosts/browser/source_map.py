@@ -1,6 +1,7 @@
 """Source maps, version 3: from a place in a bundle to the place that its author wrote."""
 
-from typing import NamedTuple
+import copy
+from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -25,8 +26,9 @@ class Origin(NamedTuple):
     """Whether the map marks the source as other people's code."""
     column_in_bundle: int
     """Where the mapped piece starts."""
-    text: str | None
-    """All of the source, if the map holds it."""
+    column: int
+    index: int
+    """Of the source, in `SourceMap.sources`."""
 
 
 class _Offset(Struct):
@@ -57,45 +59,66 @@ class SourceMap:
             whole = msgspec.json.decode(text.removeprefix(b")]}'"), type=_Map)
         except (msgspec.DecodeError, RecursionError) as error:
             raise ValueError(f"not a source map: {error}") from None
+        self.sources: list[str] = []
+        self.texts: list[str | None] = []
+        """All of each source, where the map holds it."""
+        self.libraries: set[int] = set()
+        """The sources that the map marks as other people's code."""
+        self._names: list[str] = []
         sections = whole.sections or [_Section(_Offset(0, 0), whole)]
-        self._sections = [(each.offset, each.map, *_decode(each.map.mappings)) for each in sections]
+        self._set_segments(np.concatenate([self._add(each) for each in sections]))
+
+    def with_segments(self, segments: Integers) -> Self:
+        changed = copy.copy(self)
+        changed._set_segments(segments)
+        return changed
 
     def origin(self, line: int, column: int) -> Origin | None:
         """Where the piece of the bundle that holds this place came from."""
-        for offset, part, places, fields in reversed(self._sections):
-            if (offset.line, offset.column) <= (line, column):
-                indent = offset.column if line == offset.line else 0
-                return _look_up(part, places, fields, line - offset.line, column, indent)
-        return None
+        row = int(np.searchsorted(self._places, (line << _LINE_SHIFT) + column, "right")) - 1
+        if row < 0 or self.segments[row, 0] != line or self.segments[row, 2] < 0:
+            return None
+        _, start, source, source_line, source_column, name = self.segments[row].tolist()
+        return Origin(
+            self.sources[source],
+            source_line,
+            self._names[name] if name >= 0 else "",
+            source in self.libraries,
+            start,
+            source_column,
+            source,
+        )
+
+    def _set_segments(self, segments: Integers) -> None:
+        places = (segments[:, 0] << _LINE_SHIFT) + segments[:, 1]
+        order = np.argsort(places, kind="stable")
+        self._places = places[order]
+        self.segments = segments[order]
+        """A row for each piece of the bundle, in order: its line and column, and the index, line,
+        column and name that it has in its source. An index or a name is -1 where there is none."""
+
+    def _add(self, section: _Section) -> Integers:
+        part, segments = section.map, _decode(section.map.mappings)
+        line, column, source, source_line, _, name = segments.T
+        column[line == 0] += section.offset.column
+        line += section.offset.line
+        is_known = (source >= 0) & (source < len(part.sources)) & (source_line >= 0)
+        source[:] = np.where(is_known, source + len(self.sources), -1)
+        name[:] = np.where((name >= 0) & (name < len(part.names)), name + len(self._names), -1)
+        root = f"{part.source_root.rstrip('/')}/" if part.source_root else ""
+        self.libraries |= {len(self.sources) + each for each in part.ignore_list}
+        self.sources += [root + (each or "") for each in part.sources]
+        self.texts += [*(part.sources_content or ()), *[None] * len(part.sources)]
+        del self.texts[len(self.sources) :]
+        self._names += part.names
+        return segments
 
 
-def _look_up(
-    part: _Map, places: Integers, fields: Integers, line: int, column: int, indent: int
-) -> Origin | None:
-    index = int(np.searchsorted(places, (line << _LINE_SHIFT) + column - indent, "right")) - 1
-    if index < 0 or places[index] >> _LINE_SHIFT != line:
-        return None
-    source, source_line, name = map(int, fields[index])
-    if not 0 <= source < len(part.sources) or source_line < 0:
-        return None
-    root = f"{part.source_root.rstrip('/')}/" if part.source_root else ""
-    texts = part.sources_content or []
-    return Origin(
-        root + (part.sources[source] or ""),
-        source_line,
-        part.names[name] if 0 <= name < len(part.names) else "",
-        source in part.ignore_list,
-        int(places[index]) - (line << _LINE_SHIFT) + indent,
-        texts[source] if source < len(texts) else None,
-    )
-
-
-def _decode(mappings: str) -> tuple[Integers, Integers]:
-    """The place of each segment, in order, and its source, line and name: -1 where it has none."""
+def _decode(mappings: str) -> Integers:
     characters = np.frombuffer(mappings.encode(), np.uint8)
     values, positions = _numbers(_DIGITS[characters])
     if not len(values):
-        return values, values
+        return np.empty((0, 6), np.int64)
     separators = np.flatnonzero(_DIGITS[characters] < 0)
     segment = np.searchsorted(separators, positions)
     firsts = np.flatnonzero(np.diff(segment, prepend=-1))
@@ -110,9 +133,7 @@ def _decode(mappings: str) -> tuple[Integers, Integers]:
     lines = np.searchsorted(np.flatnonzero(characters == ord(";")), positions[firsts])
     columns = running(0)
     columns -= (columns - values[firsts])[np.searchsorted(lines, lines)]  # each line starts at 0
-    places = (lines << _LINE_SHIFT) + columns
-    order = np.argsort(places, kind="stable")
-    return places[order], np.column_stack([running(1), running(2), running(4)])[order]
+    return np.column_stack([lines, columns, *map(running, range(1, 5))])
 
 
 def _numbers(digits: NDArray[np.int8]) -> tuple[Integers, Integers]:

@@ -1,1 +1,0 @@
-"""Runs a page on a virtual clock, as one kind of game that can be checked."""

@@ -1,0 +1,1 @@
+"""Plays a page on a virtual clock, with its own statements watched."""

@@ -1,0 +1,194 @@
+"""The game's own scripts: patches and watches each as it is served, and remembers what is in it."""
+
+import os
+import re
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from loopscope.errors import LoopscopeError
+from loopscope.hosts.browser.interception import Served
+from loopscope.hosts.browser.places import LIBRARY, file_of, map_of
+from loopscope.hosts.browser.site import Site
+from loopscope.hosts.browser.virtual.authors import Bundle, File, Folder, Text
+from loopscope.hosts.browser.virtual.reports import Frame
+from loopscope.source.javascript.flows import linked
+from loopscope.source.javascript.reading import IGNORED, Spot, Watched, watch
+from loopscope.source.javascript.syntax import apply, parse
+from loopscope.source.model import ENGINE, Code, Flow, Statement
+
+Patch = Mapping[str, bytes]
+
+# With no source map, a script past these limits is mostly libraries, whatever it is called.
+MOST_LINES = 12_000
+LARGEST_MINIFIED = 100_000  # bytes
+MINIFIED_LINE = 300  # bytes, on average
+CONTEXT = 10  # bytes after a patch, by which its place in a page is known
+_PUBLISHED = re.compile(rb"\A\s*/\*!|\bdefine\.amd\b|\.min\.js\Z")
+_HASH_POLICY = re.compile(rb"'sha(256|384|512)-")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class _Script(NamedTuple):
+    author: File | Bundle
+    watched: Watched
+    served: Text
+
+
+class Sources:
+    """Any thread may call it."""
+
+    def __init__(self, site: Site, source: Path | None) -> None:
+        self._site, self._folder = site, Folder(site, source)
+        self._lock = threading.RLock()
+        self._numbers: dict[str, int] = {}
+        self._hosts = {urlsplit(site.url).hostname, *_LOOPBACK}
+        self._read: dict[object, _Script | None] = {}
+        self._versions: dict[frozenset[tuple[str, bytes]], Version] = {}
+        self.unwatched: dict[str, str] = {}
+        """Why each script that may hold the game's own code could not be watched."""
+
+    def number(self, statement: str) -> int:
+        """What the page calls a statement."""
+        with self._lock:
+            return self._numbers.setdefault(statement, len(self._numbers))
+
+    def statements(self) -> list[str]:
+        """By their numbers."""
+        with self._lock:
+            return list(self._numbers)
+
+    def version(self, patch: Patch) -> "Version":
+        with self._lock:
+            return self._versions.setdefault(frozenset(patch.items()), Version())
+
+    def serve(self, served: Served, patch: Patch) -> bytes:
+        with self._lock:
+            if served.is_html:
+                self._hosts.add(urlsplit(served.url).hostname)
+            key = _without_query(served.url), hash(served.body), frozenset(patch.items())
+            if key not in self._read:
+                self._read[key] = self._script(served, patch)
+            if script := self._read[key]:
+                self.version(patch).scripts[served.url] = script
+        body = script.served.body if script else served.body
+        # A script that we have changed no longer matches its hash.
+        return body.replace(b" integrity=", b" data-hash=") if served.is_html else body
+
+    def _script(self, served: Served, patch: Patch) -> _Script | None:
+        name = file_of(served.url, self._site.url)
+        is_foreign = urlsplit(served.url).hostname not in self._hosts
+        if is_foreign or LIBRARY.search(name) or not (author := self._author(served, patch)):
+            return None
+        try:
+            programs = parse(author.body, "page.html" if served.is_html else "script.js")
+            watched = watch(programs, name, author, self.number)
+            body = apply(author.body, watched.edits)
+        except (ValueError, RecursionError) as error:
+            self.unwatched[name] = f"it could not be read: {error}"
+            return None
+        return _Script(author, watched, Text(body))
+
+    def _author(self, served: Served, patch: Patch) -> File | Bundle | None:
+        url, body = served.url, served.body
+        place = self._folder.place(url)
+        if found := None if served.is_html else map_of(url, body, served.fetch):
+            source_map, files = found[0], self._folder.sources(*found, served.fetch)
+            if any(file.place.path in patch for file in files.values()):
+                raise LoopscopeError(
+                    f"{place.file} is built from other files, so it cannot be patched"
+                )
+            return Bundle(body, source_map, files) if files else None
+        if place.path in patch:
+            body = _patched(body, Path(place.path).read_bytes(), patch[place.path], place.file)
+        lines = body.count(b"\n") + 1
+        if served.is_html and _HASH_POLICY.search(body):
+            self.unwatched[place.file] = "its Content-Security-Policy allows no change to it"
+        elif served.is_html:
+            return File(body, place)
+        elif (
+            _PUBLISHED.search(body) or _PUBLISHED.search(place.file.encode()) or lines > MOST_LINES
+        ):
+            self.unwatched[place.file] = "it looks like a library, or a bundle with no source map"
+        elif len(body) > max(lines * MINIFIED_LINE, LARGEST_MINIFIED):
+            self.unwatched[place.file] = "it is minified, and has no source map"
+        else:
+            return File(body, place)
+        return None
+
+
+class Version:
+    """What runs with one patch have loaded and seen."""
+
+    def __init__(self) -> None:
+        self.scripts: dict[str, _Script] = {}
+        self.moved: set[str] = set()
+        """The statements that have changed something."""
+        self.feeding_back: set[str] = set()
+        self._booked: dict[str, Statement] = {}
+
+    def uncertain(self) -> set[str]:
+        scripts = list(self.scripts.values())
+        return {each for script in scripts for each in script.watched.uncertain} - self.moved
+
+    def code(self) -> list[Code]:
+        uncertain, scripts = self.uncertain(), list(self.scripts.values())
+        files = []
+        for code in {id(each): each.watched.code for each in scripts}.values():
+            statements = [
+                each._replace(form="update") if self._feeds_back(each) else each
+                for each in code.statements
+                if each.id not in uncertain
+            ]
+            files.append(code._replace(statements=statements))
+        booked = list(self._booked.values())
+        flows = linked(flow for code in files for flow in code.flows)
+        return [*files, Code(booked, flows + [Flow(each.writes, ENGINE) for each in booked], [])]
+
+    def book(self, name: str, frames: Iterable[Frame]) -> str | None:
+        """The id of a statement that stands for an engine, at the game's line among these."""
+        if not (spot := self.spot(frames)):
+            return None
+        key, ignored = f"{spot.id}:{name}", bool(IGNORED.search(spot.place.source))
+        self._booked[key] = Statement(key, spot.place, "call", name, (key,), (), (), ignored)
+        return key
+
+    def spot(self, frames: Iterable[Frame]) -> Spot | None:
+        """The first of these frames that is in the game's own code."""
+        for url, line, column in frames:
+            script = self.scripts.get(url.partition("#")[0])
+            if script and (spot := script.author.spot(_offset_as_read(script, line, column))):
+                return spot
+        return None
+
+    def _feeds_back(self, statement: Statement) -> bool:
+        return statement.form == "set" and statement.id in self.feeding_back
+
+
+def _offset_as_read(script: _Script, line: int, column: int) -> int:
+    """Takes our own edits out of a place in the script that ran."""
+    offset = int(script.served.offset(line, column))
+    for start, end, text in script.watched.edits:
+        if start >= offset:
+            break
+        offset = max(offset - len(text.encode()) + end - start, start)
+    return min(offset, len(script.author.body))
+
+
+def _patched(served: bytes, old: bytes, new: bytes, name: str) -> bytes:
+    """A server may have added to a page, such as a script that reloads it."""
+    if served == old:
+        return new
+    start = len(os.path.commonprefix([old, new]))
+    end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+    first, last = old.rfind(b"\n", 0, start) + 1, len(old) - end
+    changed = old[first : last + CONTEXT]
+    if served.count(changed) != 1:
+        raise LoopscopeError(f"the server does not serve {name} as it is on disk: check --source")
+    return served.replace(changed, new[first : len(new) - end] + old[last : last + CONTEXT])
+
+
+def _without_query(url: str) -> str:
+    return url.partition("?")[0]
