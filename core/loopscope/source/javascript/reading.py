@@ -71,7 +71,7 @@ def watch(programs: list[Node], name: str, author: Author, number: Callable[[str
     writes, flows, watching = Writes(scopes), Flows(scopes, name), Watching(scopes)
     statements: dict[str, Statement] = {}
     uncertain, every_flow, keys = set(), list[Flow](), list[str]()
-    random_lines: Counter[str] = Counter()
+    random_calls: Counter[str] = Counter()
     for node in _own_nodes(programs, author):
         every_flow += flows.at(node)
         keys += keys_at(node)
@@ -84,10 +84,10 @@ def watch(programs: list[Node], name: str, author: Author, number: Callable[[str
                 uncertain |= {statement.id} if write.is_uncertain else set()
                 watching.watch(write, number(statement.id))
         if _draws_a_number(node) and (spot := author.spot(node.start_byte)):
-            # By the line's text, so that a patch which moves it leaves its numbers as they were.
-            line = spot.place.source
-            random_lines[line] += 1
-            watching.give_stream(node, zlib.crc32(line.encode(), random_lines[line]))
+            # Not by its line, which a patch may move or change.
+            file = spot.place.file.rpartition("/")[2]
+            random_calls[file] += 1
+            watching.give_stream(node, zlib.crc32(file.encode(), random_calls[file]))
     code = Code([*statements.values()], [*dict.fromkeys(every_flow)], [*dict.fromkeys(keys)])
     return Watched(code, uncertain, watching.edits())
 

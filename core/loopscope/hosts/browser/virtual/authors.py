@@ -59,6 +59,7 @@ class File(Text):
     def __init__(self, body: bytes, place: Place) -> None:
         super().__init__(body)
         self.place = place
+        self.files = [self]
 
     def wrote_any(self, start: int, end: int) -> bool:
         return True
@@ -81,6 +82,7 @@ class Bundle(Text):
     def __init__(self, body: bytes, source_map: SourceMap, files: dict[int, File]) -> None:
         super().__init__(body)
         self._map, self._files = source_map, files
+        self.files = list(files.values())
         own = source_map.segments[np.isin(source_map.segments[:, 2], list(files))]
         self._own: list[int] = self.offset(own[:, 0], own[:, 1]).tolist()
 

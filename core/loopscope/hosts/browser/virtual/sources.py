@@ -136,13 +136,17 @@ class Version:
     def code(self) -> list[Code]:
         uncertain, scripts = self.uncertain(), list(self.scripts.values())
         files = []
-        for code in {id(each): each.watched.code for each in scripts}.values():
+        for script in {id(each): each for each in scripts}.values():
+            code = script.watched.code
             statements = [
                 each._replace(form="update") if self._feeds_back(each) else each
                 for each in code.statements
                 if each.id not in uncertain
             ]
-            files.append(code._replace(statements=statements))
+            files.append(Code([], code.flows, code.keys))
+            for place in dict.fromkeys(each.place for each in script.author.files):
+                own = [each for each in statements if each.place.file == place.file]
+                files.append(Code(own, [], [], place))
         booked = list(self._booked.values())
         flows = linked(flow for code in files for flow in code.flows)
         return [*files, Code(booked, flows + [Flow(each.writes, ENGINE) for each in booked], [])]

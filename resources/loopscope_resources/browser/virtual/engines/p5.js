@@ -13,8 +13,8 @@ export function isP5FrameCount(count) {
 }
 
 export function installP5() {
-  onField("_targetFrameRate", (sketch) => {
-    if (sketch.constructor?.prototype !== sketch) sketches.push(sketch);
+  onField("_setupDone", (sketch) => {
+    sketches.push(sketch);
     log.engines.add("p5");
     whileStopped(sketch, () => ({ _targetFrameRate: Infinity }));
   });
