@@ -75,7 +75,7 @@ def test_a_source_is_left_only_once_its_notes_are_with_its_recording(user, tmp_p
     source = user.settle().session.source
     before = source.tape or source.trace.to_tape()
     edit(user)
-    if asks := not user.session.live:
+    if asks := source.backup is None:
         user.settle().will_answer(BUTTONS.Save, tmp_path / "kept.tape")
     LEAVING[way](user)
 

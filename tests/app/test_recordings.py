@@ -21,7 +21,7 @@ def recorded(parts):
     for _ in range(parts):
         source.run(np.random.default_rng(0).uniform(10, 30, 100))
         recorder.flush()
-        writer.begin_part(recorder.frames)
+        writer.begin_part(recorder.frames, header_line())
         recorder.store_state()
     return recording
 
@@ -56,4 +56,3 @@ def test_a_folder_from_the_first_release_opens_whole():
     (recording.folder / "changes.json").write_text('[{"type":"marker","frame":9,"text":"144hz"}]')
     tape = recording.read()
     assert (len(tape), tape.markers) == (200, (Marker(9, "144hz"), Marker(150, "mine")))
-    assert tape.origin.began

@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from click import Choice, argument, command, option
 
 import loopscope
+from loopscope import SettingError
 from loopscope.files import refuse_existing, write_atomically
 from loopscope_app.cli import options
 from loopscope_app.cli.options import PATH, LoopOptions, Reader
@@ -39,6 +41,7 @@ def replay(file: str, loop: LoopOptions, reacting: bool, reader: Reader) -> None
 @options.loop
 @options.reacting
 @options.as_json
+@option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @option("--html", type=PATH, metavar="OUT", help="Also write a page with plots.")
 @option(
     "--fail-on",
@@ -48,7 +51,7 @@ def replay(file: str, loop: LoopOptions, reacting: bool, reader: Reader) -> None
 @option("--target-fps", type=float, metavar="N", help="Exit with 1 if the mean rate misses this.")
 @option("--min-fps", type=float, metavar="N", help="Exit with 1 if any second has fewer frames.")
 @option("--max-frame", type=float, metavar="MS", help="Exit with 1 if any frame is longer.")
-@option("--baseline", metavar="FILE", help="Exit with 1 if the run is worse than this one.")
+@option("--baseline", metavar="FILE", help="Compare with this run, and exit with 1 if worse.")
 @option("--ignore", multiple=True, metavar="ID", help="Set a finding aside; repeat for more.")
 @options.force
 @options.reader
@@ -57,6 +60,7 @@ def report(
     loop: LoopOptions,
     reacting: bool,
     as_json: bool,
+    markdown: bool,
     html: Path | None,
     fail_on: str | None,
     baseline: str | None,
@@ -73,20 +77,27 @@ def report(
     from loopscope.analysis.assessment import assess
     from loopscope.analysis.budgets import Budget
     from loopscope.reports import data, page, text
+    from loopscope.reports.markdown import report_markdown
+    from loopscope.reports.report import Report, ReportedRun
 
+    if as_json and markdown:
+        raise SettingError("--json and --markdown both print the report: choose one")
     budget = Budget(**limits).checked()
     if html and not force:
         refuse_existing(html)
     trace = _examined(reader.read(file), loop, reacting)
     earlier = None if baseline is None else _examined(reader.read(baseline), loop, reacting)
     found = assess(trace, budget, baseline=earlier, ignore=ignore)
+    run = ReportedRun.of(trace, found)
+    whole = Report.of([ReportedRun.of(earlier), run], before=0) if earlier else Report.of([run])
     if html:
-        written = page.report_page(trace, found.findings, found.ignored)
-        write_atomically(html, [written], overwrite=force)
+        write_atomically(html, [page.page_of(whole)], overwrite=force)
     if as_json:
         sys.stdout.buffer.write(data.report_json(found))
+    elif markdown:
+        print(report_markdown(whole), end="")
     else:
-        print(*text.report_text(found), sep="\n")
+        print(*text.report_text(found, whole), sep="\n")
     if found.over_budget or (fail_on and found.reaches(fail_on)):
         return options.FAULT
     guarding = fail_on or budget.is_set or earlier
@@ -107,12 +118,16 @@ def simulate(
     out: Path, loop: LoopOptions, device: str | None, seconds: float, force: bool, **given: object
 ) -> None:
     """Run a loop on a model of a machine, and write the tape."""
+    from loopscope.tapes.origin import Origin
+    from loopscope.tapes.setup import values_of
+
     if not force:
         refuse_existing(out)
     given["update_cost"] = loop.update_cost
     machine = loopscope.Device.named(device) if device else loopscope.Device(name=out.stem)
     machine = machine.replace(**{name: value for name, value in given.items() if value is not None})
-    _write(loopscope.simulate(machine, loop.applied(), seconds=seconds).to_tape(), out, force)
+    tape = loopscope.simulate(machine, loop.applied(), seconds=seconds).to_tape()
+    _write(replace(tape, origin=Origin.now(device=values_of(machine))), out, force)
 
 
 @command()

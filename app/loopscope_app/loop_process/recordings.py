@@ -10,20 +10,18 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from msgspec import structs
 from PySide6.QtCore import QLockFile
 
-from loopscope import FileError, Tape
+from loopscope import FileError, Tape, load, save
 from loopscope.files import blame, data_folder, write_atomically
 from loopscope.formats.tape.reader import read_tape
 from loopscope.progress import Progress
 from loopscope.tapes.events import Marker
-from loopscope.tapes.origin import DATE_FORMAT
+from loopscope.tapes.origin import DATE_FORMAT, Origin
 from loopscope.tapes.setup import run_name
 from loopscope_app.annotations import Annotations
 
@@ -31,6 +29,7 @@ TEMPORARY_BYTES = 512 * 2**20
 RUNNING_BYTES = 2**30  # about a day at 60 Hz, and as much as a laptop can read back at once
 TRASH_SECONDS = 7 * 86_400
 TIMESTAMP = "%Y-%m-%d %H.%M.%S"
+LIVE_RUN = "Live run"
 
 Stored = TypeVar("Stored")
 
@@ -72,6 +71,21 @@ class Recording:
             (folder / "interrupted").touch()
         return cls(folder)
 
+    @classmethod
+    def holding(cls, tape: Tape, progress: Progress | None = None) -> "Recording":
+        """A new recording of these frames, which is kept."""
+        recording = cls.new()
+        recording.keep(True)
+        recording.settle()
+        recording.store_about(tape.name, "")
+        save(tape, recording.part_from(0), progress=progress)
+        return recording
+
+    @property
+    def paths(self) -> list[Path]:
+        """All of it on disk, with the path that names it first."""
+        return [self.folder]
+
     @property
     def parts(self) -> list[Path]:
         return sorted(path for path in self.folder.glob("*.tape") if is_part(path.name))
@@ -88,6 +102,10 @@ class Recording:
         lock = QLockFile(str(self.folder / "lock"))
         lock.setStaleLockTime(0)
         return lock if lock.tryLock(0) else None
+
+    @property
+    def in_use(self) -> bool:
+        return (self.folder / "lock").exists() and self.lock() is None
 
     def settle(self) -> None:
         (self.folder / "interrupted").unlink(missing_ok=True)
@@ -120,14 +138,11 @@ class Recording:
     def store_markers(self, markers: list[Marker], removed: list[Marker]) -> None:
         """`removed` are markers of the recorder's own, which stay in its files."""
         self._write("markers", markers)
-        if removed:
+        if removed or (self.folder / "removed.json").exists():
             self._write("removed", removed)
 
     def store_game(self, name: str) -> None:
         self._write("game", name)
-
-    def store_changes(self, changes: list[Marker]) -> None:
-        self._write("changes", changes)
 
     @property
     def game(self) -> str:
@@ -141,12 +156,10 @@ class Recording:
         with blame(self.folder):
             if not (parts := self.parts):
                 raise FileError("this recording has been deleted")
-            tape = read_tape(*parts, progress=progress)
-        origin = tape.origin
-        if not origin.date and (began := time_in(self.folder.name)):
+            tape = replace(read_tape(*parts, progress=progress), first_frame=int(parts[0].stem))
+        if not tape.origin.date and (self.game or tape.name == LIVE_RUN):
             game = tape.name if tape.language == "javascript" else self.game  # never an address
-            origin = structs.replace(origin, date=began.strftime(DATE_FORMAT), game=game)
-        tape = replace(tape, first_frame=int(parts[0].stem), origin=origin)
+            tape = _dated(tape, self.folder.name, game)
         own = Annotations.of(tape).plus(self._read("changes", list[Marker]) or ())
         return replace(own.applied(tape), name=run_name(tape) or tape.name or "Run")
 
@@ -159,7 +172,11 @@ class Recording:
         return replace(self.annotated(self.recorded(progress)), first_frame=0)
 
     def _write(self, name: str, value: object) -> None:
-        write_atomically(self.folder / f"{name}.json", [msgspec.json.encode(value)], overwrite=True)
+        path, data = self.folder / f"{name}.json", msgspec.json.encode(value)
+        with suppress(OSError):
+            if path.read_bytes() == data:  # this is called for each key that the user types
+                return
+        write_atomically(path, [data], overwrite=True)
 
     def _read(self, name: str, kind: type[Stored]) -> Stored | None:
         with blame(path := self.folder / f"{name}.json"):
@@ -171,6 +188,40 @@ class Recording:
                 raise FileError(str(error)) from None
 
 
+@dataclass(frozen=True)
+class KeptTape(Recording):
+    """A file in `tapes/`. It is never changed: what the user types goes in a folder beside it."""
+
+    file: Path
+
+    @classmethod
+    def at(cls, file: Path) -> "KeptTape":
+        return cls(file.with_name(f"{file.name}.notes"), file)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.file, self.folder] if self.folder.exists() else [self.file]
+
+    @property
+    def kept(self) -> bool:
+        return True
+
+    def recorded(self, progress: Progress | None = None) -> Tape:
+        tape = load(self.file, progress=progress)
+        return tape if tape.origin.date else _dated(tape, self.file.name)
+
+    def _write(self, name: str, value: object) -> None:
+        with blame(self.folder):
+            self.folder.mkdir(exist_ok=True)
+        super()._write(name, value)
+
+
+def _dated(tape: Tape, file_name: str, game: str = "") -> Tape:
+    """A tape with no origin, given what the name of its file or folder says."""
+    began = time_in(file_name)
+    return replace(tape, origin=Origin(began.strftime(DATE_FORMAT) if began else "", game=game))
+
+
 def runs() -> list[Recording]:
     """Newest first."""
     return [Recording(folder) for folder in sorted(runs_folder().glob("*/"), reverse=True)]
@@ -179,15 +230,7 @@ def runs() -> list[Recording]:
 def interrupted() -> Recording | None:
     """The latest recording that ended in a crash, and has not been looked at or dismissed."""
     crashed = (each for each in runs() if (each.folder / "interrupted").exists() and each.parts)
-    return next((each for each in crashed if each.lock()), None)
-
-
-def kept_path(name: str) -> Path:
-    """A new file in the folder that is never pruned."""
-    with blame(folder := tapes_folder()):
-        folder.mkdir(parents=True, exist_ok=True)
-    stems = (name if number == 1 else f"{name} ({number})" for number in count(1))
-    return next(path for stem in stems if not (path := folder / f"{stem}.tape").exists())
+    return next((each for each in crashed if not each.in_use), None)
 
 
 def prune(limit: int = TEMPORARY_BYTES, running_limit: int = RUNNING_BYTES) -> None:

@@ -9,7 +9,7 @@ from loopscope.devices import Device
 from loopscope.loops.settings import declared
 from loopscope.tapes.origin import Origin
 from loopscope.tapes.setup import Values, change_data, values_of
-from loopscope_app.scenes import SceneSettings
+from loopscope_app.scenes import SceneSettings, named
 
 
 def live_origin(device: Device, scene: SceneSettings, engine: str = "") -> Origin:
@@ -19,8 +19,12 @@ def live_origin(device: Device, scene: SceneSettings, engine: str = "") -> Origi
         versions["pymunk"] = pymunk.version
     # MODULE may be the path of a file, whose folders must stay off the tape.
     game = engine.replace("\\", "/").rpartition("/")[2]
-    scene_values = {} if engine else values_of(scene)
+    scene_values = {} if engine else _scene_values(scene)
     return Origin.now(game=game, versions=versions, device=values_of(device), scene=scene_values)
+
+
+def _scene_values(scene: SceneSettings) -> Values:
+    return {name: getattr(scene, name) for name in ("scene", *named(scene.scene).settings)}
 
 
 def described_change(
@@ -34,6 +38,6 @@ def described_change(
         if value != old[name] and name not in ("name", "description")
     )
     if isinstance(after, SceneSettings):
-        return text, change_data("scene", after)
-    named = after.name not in ("custom", before.name)
-    return f"device = {after.name}" if named else text, change_data("device", after)
+        return text, {"what": "scene", "values": _scene_values(after)}
+    is_preset = after.name not in ("custom", old["name"])
+    return f"device = {after.name}" if is_preset else text, change_data("device", after)

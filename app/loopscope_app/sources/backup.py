@@ -11,7 +11,6 @@ from loopscope.files import blame
 from loopscope.formats.tape.reader import read_tape
 from loopscope.progress import Progress
 from loopscope.replay.playing import excerpt
-from loopscope.tapes.events import Marker
 from loopscope_app.annotations import Annotations
 from loopscope_app.jobs import Job
 from loopscope_app.loop_process import recordings
@@ -40,7 +39,7 @@ class Backup:
 
     def fail(self, cause: str) -> None:
         self.whole, self.problem = False, cause
-        text = f"This run is no longer being written to disk. You can still save it. {cause}"
+        text = f"This run is no longer backed up on disk. You can still save it. {cause}"
         self._notices.post("disk", text, level="error")
 
     def store(self, annotations: Annotations) -> bool:
@@ -51,21 +50,15 @@ class Backup:
         own, markers = self._recorders_own, annotations.markers
         name = "" if annotations.name == own.name else annotations.name
         notes = "" if annotations.description == own.description else annotations.description
+        added = [marker for marker in markers if marker not in own.markers]
+        removed = [marker for marker in own.markers if marker not in markers]
         try:
             self.recording.store_about(name, notes)
-            self.recording.store_markers(
-                [marker for marker in markers if marker not in own.markers],
-                [marker for marker in own.markers if marker not in markers],
-            )
+            self.recording.store_markers(added, removed)
         except FileError as error:
             self._notices.refuse(error)
             return False
         return self.whole
-
-    def store_changes(self, changes: list[Marker]) -> None:
-        if self.recording:
-            with suppress(FileError):
-                self.recording.store_changes(changes)
 
     def prune(self) -> None:
         if self.recording and time.monotonic() >= self._next_pruning:
@@ -82,6 +75,11 @@ class Backup:
         """Let it be pruned like any other."""
         if self.recording and self._lock:
             self._lock.unlock()
+
+    def forget(self) -> None:
+        """Its recording is being deleted, so what is on screen is now all there is."""
+        self.release()
+        self.recording, self.whole = None, False
 
     def completed(self, end: Tape, progress: Progress) -> Tape:
         """The whole run, given its end. The disk lags a little, so the newest frames are those."""

@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from loopscope import Loop
 from loopscope_app.model import loop_requests
-from loopscope_app.model.layout import DASHBOARD_TABS, Layout
+from loopscope_app.model.layout import DASHBOARD_TABS, Layout, Tab
 from loopscope_app.model.session import Session
 from loopscope_app.model.transport import Transport
 from loopscope_app.ui import dialogs
 from loopscope_app.ui.lesson_mode import LessonMode
 from loopscope_app.ui.my_game import MyGameRequests
 from loopscope_app.ui.opening import Opening
+from loopscope_app.ui.recordings.dialog import RecordingsDialog
 from loopscope_app.ui.saving import Saving
 from loopscope_app.ui.widgets.parts import tooltip
 
@@ -42,6 +43,7 @@ class Actions(QObject):
         self._parent, self._session, self._layout = parent, session, layout
         self.all: list[QAction] = []
         self.by_key: dict[str, QAction] = {}
+        self.recordings_list: RecordingsDialog | None = None
         self.run_game = self._add(
             "Run my game…",
             "Ctrl+G",
@@ -71,18 +73,24 @@ class Actions(QObject):
             "Open a tape or a capture. Several are compared.",
         )
         self.paste = add("Paste a log", "Ctrl+V", opening.paste)
-        self.save = add(
-            "Save…", "Ctrl+S", saving.ask_to_save, "Save the whole recording as a tape."
+        self.recordings = add(
+            "Recordings…",
+            "R",
+            partial(self._show_recordings, opening, saving),
+            "Every run is recorded. Open, name, keep, compare or delete them.",
         )
-        self.save_what_if = add("Save what-if…", "Ctrl+Alt+S", saving.ask_to_save_what_if)
-        self.save_selection = add("Save selection…", "Ctrl+Shift+S", saving.ask_to_save_selection)
+        self.keep_selection = add("Keep the selection", "K", saving.keep_selection)
         self.describe = add(
-            "Name and description…",
-            "F2",
-            partial(dialogs.ask_to_describe, self._parent, self._session),
+            "Name and notes", "F2", partial(dialogs.ask_to_describe, self._parent, self._session)
         )
-        self.export_report = add("Export report…", "Ctrl+E", saving.ask_to_report)
-        self.export_plots = add("Export plots…", "Ctrl+Shift+E", saving.ask_to_picture)
+        self.export_report = add("Web page…", "Ctrl+E", saving.ask_to_report)
+        self.export_plots = add("Picture…", "Ctrl+Shift+E", saving.ask_to_picture)
+        self.copy_markdown = add("Copy as Markdown", "Ctrl+Shift+C", saving.copy_markdown)
+        self.save = add("Tape…", "Ctrl+S", saving.ask_to_save)
+        self.save_selection = add(
+            "Selection as a tape…", "Ctrl+Shift+S", saving.ask_to_save_selection
+        )
+        self.save_what_if = add("What-if as a tape…", "Ctrl+Alt+S", saving.ask_to_save_what_if)
         self.quit = add("Quit", "Ctrl+Q", self._parent.close)
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -206,6 +214,12 @@ class Actions(QObject):
             muted=self.mute.isChecked(),
         )
 
+    def _show_recordings(self, opening: Opening, saving: Saving) -> None:
+        if self.recordings_list is None:  # most starts never need it
+            self.recordings_list = RecordingsDialog(self._parent, self._session, opening, saving)
+            self.recordings_list.comparing.connect(partial(self._layout.show_tab, Tab.COMPARE))
+        self.recordings_list.open()
+
     def _enable(self) -> None:
         session, source = self._session, self._session.source
         self.hitch.setEnabled(session.can("hitch"))
@@ -217,4 +231,5 @@ class Actions(QObject):
         self.save_what_if.setEnabled(source.original is not None)
         self.undo.setEnabled(bool(session.history.earlier))
         self.redo.setEnabled(bool(session.history.later))
-        self.save_selection.setEnabled(session.view.selection is not None)
+        for action in (self.save_selection, self.keep_selection):
+            action.setEnabled(session.view.selection is not None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QMenuBar
@@ -36,16 +35,20 @@ class MenuBar(QMenuBar):
         super().__init__()
         self._session, self._layout, self._opening = session, layout, opening
         self._transport, a = transport, actions
-        self._run_game = actions.run_game
+        self._actions = actions
         self.sources = self._listing("Source", self._sources)
         self.comparisons = self._listing("Compare with", self._comparisons)
-        recent = self._listing("Open recent", self._recent_files)
+        self.exports = self._fill(
+            self._submenu("Export"),
+            [a.export_report, a.export_plots, a.copy_markdown],
+            [a.save, a.save_selection, a.save_what_if],
+        )
         built_in = self._listing("Built-in tapes", self._built_in_tapes)
         self._menu(
             "&File",
             [a.run_game, a.check_game],
-            [a.open, a.paste, recent, built_in],
-            [a.save, a.save_what_if, a.save_selection, a.describe, a.export_report, a.export_plots],
+            [a.recordings, a.open, a.paste, built_in],
+            [a.describe, a.keep_selection, self.exports],
             [a.quit],
         )
         self._menu(
@@ -73,7 +76,10 @@ class MenuBar(QMenuBar):
         self._menu("&Help", [a.shortcuts, a.browser_recorder])
 
     def _menu(self, title: str, *groups: Iterable[QAction | QMenu]) -> QMenu:
-        menu = self.addMenu(title)
+        return self._fill(self.addMenu(title), *groups)
+
+    @staticmethod
+    def _fill(menu: QMenu, *groups: Iterable[QAction | QMenu]) -> QMenu:
         for group in groups:
             if not menu.isEmpty():
                 menu.addSeparator()
@@ -81,9 +87,13 @@ class MenuBar(QMenuBar):
                 menu.addAction(item.menuAction() if isinstance(item, QMenu) else item)
         return menu
 
-    def _listing(self, title: str, entries: Callable[[], Entries]) -> QMenu:
+    def _submenu(self, title: str) -> QMenu:
         menu = QMenu(title, self)
         menu.menuAction().setMenuRole(QAction.MenuRole.NoRole)
+        return menu
+
+    def _listing(self, title: str, entries: Callable[[], Entries]) -> QMenu:
+        menu = self._submenu(title)
 
         def fill() -> None:
             menu.clear()
@@ -92,8 +102,6 @@ class MenuBar(QMenuBar):
                     menu.addAction(self._entry(menu, *entry))
                 else:
                     menu.addSeparator()
-            if menu.isEmpty():
-                menu.addAction("None yet").setEnabled(False)
 
         menu.aboutToShow.connect(fill)
         return menu
@@ -111,10 +119,6 @@ class MenuBar(QMenuBar):
             action.setCheckable(True)
             action.setChecked(name in done)
 
-    def _recent_files(self) -> Entries:
-        for file in self._opening.recent_files():
-            yield Path(file).name, partial(self._opening.open, [file])
-
     def _built_in_tapes(self) -> Entries:
         for name, path in built_in_tapes().items():
             title = name.replace("-", " ").capitalize().replace("hz", " Hz")
@@ -122,7 +126,7 @@ class MenuBar(QMenuBar):
 
     def _sources(self) -> Entries:
         session = self._session
-        yield "Run my game…", self._run_game.trigger
+        yield "Run my game…", self._actions.run_game.trigger
         yield "Live loop", self._transport.to_built_in_loop
         if session.own_loop:
             yield "This recording, as a tape", session.study_recording
@@ -133,7 +137,8 @@ class MenuBar(QMenuBar):
     def _comparisons(self) -> Entries:
         if loop := self._session.loop:
             yield "These settings, pinned", partial(self._compare, loop)
-        yield "Another recording…", partial(self._opening.ask_to_open, compare=True)
+        yield "A recording…", self._actions.recordings.trigger
+        yield "A file…", partial(self._opening.ask_to_open, compare=True)
         yield None
         yield from ((name, partial(self._compare, Loop.of(name))) for name in policies.NAMES)
 

@@ -5,28 +5,39 @@ with its recording, or has been discarded. And a what-if never takes the place o
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QObject
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
-from loopscope import FileError, LoopscopeError, Tape, diagnose, examine, load, save
+from loopscope import FileError, LoopscopeError, Tape, examine, load, save
 from loopscope.errors import AmbiguousFileError
 from loopscope.files import write_atomically
 from loopscope.formats.saving import describe_dropped
 from loopscope.progress import Progress
 from loopscope.replay.playing import excerpt
-from loopscope.reports.page import report_page
+from loopscope.reports import comparison
+from loopscope.reports.markdown import report_markdown
+from loopscope.reports.page import page_of
+from loopscope.reports.report import Report, ReportedRun
 from loopscope_app.jobs import Job
+from loopscope_app.loop_process.recordings import Recording
+from loopscope_app.model.recordings import on_screen
+from loopscope_app.model.recordings.entries import Entry
 from loopscope_app.model.session import Session
-from loopscope_app.sources.setup import naming
 from loopscope_app.ui.preferences import Preferences
+from loopscope_app.ui.widgets.parts import boxed, column, label
+
+Result = TypeVar("Result")
 
 LONGEST_STEM = 60
+LONGEST_NOTES = 1000
 _TAPES = {"Tape (*.tape)": "tape", "Frame tape (*.json)": "json", "Table (*.csv)": "csv"}
 
 
@@ -61,16 +72,33 @@ class Saving(QObject):
         if path := self._ask_where("Save the selection", _TAPES, self._named(kind)):
             self.save_shown(path, selection=True)
 
-    def ask_to_report(self) -> None:
-        source, picked = self._session.source, self._session.setup.picked
-        recording = source.recording()
-        what_if = self._shown(selection=False) if source.original else None
+    def ask_to_save_listed(self, entry: Entry, name: str) -> None:
+        if path := self._ask_where("Export the tape", _TAPES, name):
+            self._write(path, lambda progress: _write_tape(entry.read(progress), path, progress))
 
-        def page(progress: Progress) -> bytes:
-            trace = examine(what_if() if what_if else naming(recording(progress), picked))
-            return report_page(trace, diagnose(trace))
+    def keep_selection(self) -> None:
+        """Put the selected frames in the list of recordings, as one that is kept."""
+        shown, name = self._shown(selection=True), f"{self._session.source.title} (selection)"
+        self._start(
+            lambda progress: Recording.holding(replace(shown(), name=name), progress),
+            lambda _: self._notices.post("saved", f"“{name}” is kept, under Recordings."),
+        )
 
-        self.ask_to_export(page, self._named("what-if" if what_if else ""))
+    def ask_to_report(self, entries: Sequence[Entry] = (), name: str = "") -> None:
+        """On some recordings or, with none, on what is on screen."""
+        report = self._report(entries)
+        compared = len(entries or self._session.source.runs) > 1
+        kind = "what-if" if self._session.source.original and not entries else ""
+        name = f"{name or self._named()} {'compared' if compared else kind}"
+        self.ask_to_export(lambda progress: page_of(report(progress)), name)
+
+    def copy_markdown(self, entries: Sequence[Entry] = ()) -> None:
+        def copy(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self._notices.post("saved", "The report is on the clipboard, as Markdown.")
+
+        report = self._report(entries)
+        self._start(lambda progress: report_markdown(report(progress)), copy)
 
     def ask_to_export(self, page: Callable[[Progress], bytes], name: str) -> None:
         def write(path: Path, progress: Progress) -> str:
@@ -81,25 +109,30 @@ class Saving(QObject):
             self._write(path, partial(write, path))
 
     def ask_to_picture(self) -> None:
-        if path := self._ask_where("Export the plots", {"Picture (*.png)": "png"}, self._named()):
+        # The dialog gives a live run time to move on, so the picture is taken first.
+        plots, report = self._plots.grab(), on_screen.report(self._session)
+
+        def write(path: Path, lines: list[str]) -> None:
             try:
-                write_picture(self._plots, path)
+                write_picture(_captioned(plots, report.title, lines), path)
                 self._notices.post("saved", f"Saved {path}")
             except LoopscopeError as error:
                 self._notices.refuse(error)
 
+        if path := self._ask_where("Export a picture", {"Picture (*.png)": "png"}, self._named()):
+            self._start(lambda _: _caption(report), partial(write, path))
+
     def save(self, path: Path) -> None:
         source = self._session.source
         recording, annotations = source.recording(), source.annotations
-        aside = "The what-if on screen is not in it: File has Save what-if."
+        aside = "The what-if on screen is not in it: Export has “What-if as a tape”."
         remarks = [aside] if source.original else []
 
         def write(progress: Progress) -> str:
             tape = recording(progress)
             if tape.first_frame:
                 remarks.append(f"Its first {tape.first_frame:,} frames had been pruned.")
-            named = replace(tape, name=annotations.name or path.stem)
-            return " ".join([_write_tape(named, path, progress), *remarks])
+            return " ".join([_write_tape(tape, path, progress), *remarks])
 
         def done() -> None:
             if path.suffix.lower() == ".tape":
@@ -114,10 +147,19 @@ class Saving(QObject):
         remember = partial(self._preferences.remember_file, str(path))
         self._write(path, lambda progress: _write_tape(shown(), path, progress), remember)
 
+    def _report(self, entries: Sequence[Entry]) -> Callable[[Progress], Report]:
+        if entries:
+            return lambda progress: Report.of(
+                [ReportedRun.of(examine(entry.read(progress))) for entry in entries]
+            )
+        report = on_screen.report(self._session)
+        return lambda _: report
+
     def _shown(self, *, selection: bool) -> Callable[[], Tape]:
         session, source, trace = self._session, self._session.source, self._session.whole
         rows = session.selected_rows() if selection else (0, len(trace))
         annotations = source.annotations_on(trace)
+        annotations = annotations.described(source.title, annotations.description)
         # As it was recorded, a tape does not say which loop the user took it to have.
         recorded = source.tape if trace.mode == "observed" else None
         return lambda: excerpt(annotations.applied(recorded or trace.to_tape()), *rows)
@@ -156,6 +198,9 @@ class Saving(QObject):
             self._notices.post("saved", text)
             then()
 
+        self._start(work, done)
+
+    def _start(self, work: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
         job = Job(self._notices.refuse, vital=True, doing="Saving")
         self._jobs = [*(each for each in self._jobs if each.busy), job]
         job.start(work, done)
@@ -169,11 +214,34 @@ class Saving(QObject):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         # The dialog adds the ending itself, so that it asks before replacing that file.
         dialog.setDefaultSuffix(next(iter(kinds.values())))
-        dialog.selectFile(re.sub(r"\W+", "-", name.lower()).strip("-"))
+        dialog.selectFile(re.sub(r"\W+", "-", name.lower()[: 2 * LONGEST_STEM]).strip("-"))
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
         return path
+
+
+def _caption(report: Report) -> list[str]:
+    """What a picture must say in words, as its plots cannot."""
+    runs, compared = report.in_order, len(report.runs) > 1
+    lines = comparison.sentences(report) if compared else [runs[0].verdict.replace("`", "")]
+    for run in runs:
+        which = f"{run.label}: {run.name}. " if compared else ""
+        lines.append(f"{which}{run.notes[:LONGEST_NOTES]}")
+    if compared:
+        differing = comparison.setting_rows(report).items()
+        lines.append("; ".join(f"{name}: {' → '.join(values)}" for name, values in differing))
+    return [line for line in (*lines, report.scope) if line]
+
+
+def _captioned(plots: QPixmap, title: str, lines: Sequence[str]) -> QWidget:
+    picture = QLabel()
+    picture.setPixmap(plots)
+    words = column(label(title, "large"), *map(label, lines), margin=8, spacing=3)
+    sheet = boxed(column(picture, words, spacing=0))
+    width = picture.sizeHint().width()
+    sheet.setFixedSize(width, sheet.heightForWidth(width))
+    return sheet
 
 
 def _write_tape(tape: Tape, path: Path, progress: Progress) -> str:

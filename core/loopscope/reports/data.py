@@ -7,7 +7,6 @@ import msgspec
 from loopscope.analysis.assessment import Assessment
 from loopscope.analysis.findings import cannot_tell, checked
 from loopscope.analysis.metrics import summarise
-from loopscope.analysis.tuner import Outcome, Tuning
 from loopscope.estimates.identification import identify
 from loopscope.replay.trace import Trace
 from loopscope.reports import words
@@ -45,29 +44,6 @@ def _mode(trace: Trace) -> str:
     if trace.mode == "observed" and trace.tape.loop and trace.has_buffer:
         return "recorded"  # the loop that it names accounts for every frame
     return "held" if trace.mode == "played" else trace.mode
-
-
-def tuning_json(tuning: Tuning) -> bytes:
-    return _encode(
-        {
-            "policy": tuning.best.loop.name,
-            "current": _outcome(tuning.current),
-            "best": _outcome(tuning.best),
-            "changes": tuning.changes,
-            "notes": tuning.notes,
-            "snippet": tuning.snippet,
-        }
-    )
-
-
-def _outcome(outcome: Outcome) -> dict[str, object]:
-    return {
-        "settings": outcome.loop.values,
-        "speed": outcome.speed,
-        "animation_error_ms": outcome.animation_error_ms,
-        "work_ms": outcome.work_ms,
-        "cases": {name: score._asdict() for name, score in outcome.scores.items()},
-    }
 
 
 def _encode(value: object) -> bytes:

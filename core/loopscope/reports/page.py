@@ -1,90 +1,174 @@
-"""A report as one HTML page that needs no other file, and runs no script."""
+"""A report on one run, or a comparison of several, as a page for someone who was not there."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
-import numpy as np
-
 from loopscope.analysis.advice import code_for, language_of
-from loopscope.analysis.findings import Finding, cause_in_words
+from loopscope.analysis.findings import IDS, Finding, cause_in_words
 from loopscope.analysis.metrics import ONE_PERCENT_LOW, duration, summarise
-from loopscope.charts import colours
-from loopscope.charts.envelope import group, outline, plateaus
-from loopscope.charts.lanes import Lane, curve, lanes_for, setting_changes
-from loopscope.charts.scale import Span, clock, time_ticks
+from loopscope.charts.scale import clock
 from loopscope.replay.trace import Trace
-from loopscope.reports import words
+from loopscope.reports import about, comparison, words
+from loopscope.reports.html import document
+from loopscope.reports.plots import colour_of, plots
+from loopscope.reports.report import Report, ReportedRun
 
-WIDTH, HEIGHT = 880, 96
 MOST_EVENTS = 100
+INTRODUCTION = (
+    "Made with Loopscope, which measures how long each frame of a game takes. "
+    "A smooth game has short frames of equal length: 16.7 ms each at 60 frames a second (fps)."
+)
 
 _STYLE = """
-:root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
-body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-h1, h3, article p { margin: .2em 0 } small, dt { opacity: .7 }
+h1 { font-size: 1.6rem } h2 { margin: 1.6rem 0 .4rem; font-size: 1.25rem } h3 { font-size: 1rem }
+.lead { font-size: 1.15rem } .notes { white-space: pre-wrap } dt { opacity: .75 }
 dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(11rem, 1fr)); gap: .7rem }
-dd { margin: 0; font-weight: 600; font-variant-numeric: tabular-nums }
-article, pre { background: #8881; padding: .6rem 1rem; margin: .6rem 0; border-radius: 6px }
-article { border-left: 4px solid var(--used) }
-article.warning { border-color: var(--buffer) } article.error { border-color: var(--lost) }
-svg { width: 100%; font-size: 11px } text { fill: currentColor; opacity: .7 }
-line { stroke: #8884 } polyline { fill: none } figure { margin: .4rem 0 } pre { overflow: auto }
+dd { margin: 0; font-weight: 600 } dd, td { font-variant-numeric: tabular-nums }
+.runs { display: grid; grid-template-columns: repeat(auto-fit, minmax(13rem, 1fr)); gap: 0 .8rem }
+table { border-collapse: collapse; width: 100%; overflow-wrap: normal }
+th, td { padding: .3rem .6rem; border-bottom: 1px solid #8883; text-align: right }
+tr > :first-child { text-align: left; padding-left: 0 } th small { font-weight: 400 }
+.figures td { white-space: nowrap } .settings td { overflow-wrap: anywhere }
+.better, .gone { --grade: var(--updates) } .worse { --grade: var(--lost) }
+td.better, td.worse { color: var(--grade); font-weight: 600 } td.within { opacity: .65 }
+.selection { fill: var(--used); opacity: .13 } .view { fill: none; stroke: currentColor }
+.flag { stroke-dasharray: 3; opacity: .7 } polyline { opacity: .9 }
 """
+
+
+def page_of(report: Report) -> bytes:
+    body = _compared(report) if len(report.runs) > 1 else _alone(report)
+    return document(report.title, _STYLE, [f"<h1>{escape(report.title)}</h1>", *body])
 
 
 def report_page(
     trace: Trace, findings: Sequence[Finding], ignored: Sequence[Finding] = ()
 ) -> bytes:
-    return "\n".join(_page(trace, findings, ignored)).encode(errors="replace")
+    return page_of(Report.of([ReportedRun.of(trace)]))
 
 
-def _page(trace: Trace, findings: Sequence[Finding], ignored: Sequence[Finding]) -> Iterator[str]:
-    tape = trace.tape
-    light, dark = (
-        "".join(f"--{name}:{colour};" for name, colour in each.items())
-        for each in (colours.ON_LIGHT, colours.ON_DARK)
-    )
-    yield f"""<!doctype html><html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width"><title>{escape(tape.name)} · Loopscope</title>
-<style>:root{{{light}}} @media (prefers-color-scheme: dark){{:root{{{dark}}}}}{_STYLE}</style>
-<h1>{escape(tape.name)}</h1><p>{escape(tape.description)} {escape(tape.stream)}</p>
-<p><small>{escape(words.provenance(trace))}</small></p><h2>Findings</h2>"""
-    yield f"<p>{escape(words.verdict(trace, [*findings, *ignored]))}</p>"
-    for finding in findings:
+def _alone(report: Report) -> Iterator[str]:
+    (run,) = report.runs
+    trace = run.trace
+    yield f'<p class="lead">{_prose(run.verdict)}</p>'
+    yield _notes(run)
+    yield f"<p><small>{escape(words.provenance(trace))} {report.scope} {INTRODUCTION}</small></p>"
+    if run.findings:
+        yield "<h2>Findings</h2>"
+    for finding in words.each_fix_once(run.findings):
         yield from _finding(finding, trace)
-    if ignored:
-        yield f"<p>Ignored: {escape('; '.join(finding.title for finding in ignored))}</p>"
-    yield "<h2>Figures</h2><dl>"
-    for name, value in summarise(trace).rows().items():
-        yield f"<div><dt>{name}</dt><dd>{value}</dd></div>"
-    yield f"</dl><small>1% low is {ONE_PERCENT_LOW}.</small>"
-    markers = ((marker.frame, marker.text) for marker in tape.markers)
-    events = sorted([*setting_changes(trace, 0, len(trace)), *markers])
-    times = [float(tape.edges[min(frame, len(tape))]) for frame, _ in events[:MOST_EVENTS]]
-    if tape.duration:
-        yield "<h2>Plots</h2>"
-        for lane in lanes_for(trace).values():
-            yield from _plot(trace, lane, times)
+    yield _ignored(run)
+    yield f"<h2>Figures</h2>{_terms(summarise(trace).rows())}"
+    yield f"<small>A delta is the time from one frame to the next. 1% low is {ONE_PERCENT_LOW}."
+    yield "</small>"
+    yield from _plots_and_markers(report)
+    if made := about.facts(trace.tape) | about.settings(trace):
+        yield f"<h2>How it was made</h2>{_terms(made)}"
+    yield from _code(trace, "The settings as code")
+
+
+def _compared(report: Report) -> Iterator[str]:
+    old, *others = runs = report.in_order
+    for sentence in comparison.sentences(report):
+        yield f'<p class="lead">{escape(sentence)}</p>'
+    yield '<div class="runs">'
+    for run in runs:
+        date = about.facts(run.whole.tape).get("date", "")
+        yield f'<article style="--grade:{colour_of(report, run)}">'
+        yield f"<h3>{_label(report, run)}: {escape(run.name)}</h3>{_notes(run)}"
+        yield f"<small>{date}</small></article>"
+    yield f"</div><p><small>{INTRODUCTION}</small></p>"
+    yield "<h2>What is different</h2>"
+    if differing := comparison.setting_rows(report):
+        yield _settings(report, differing)
+    else:
+        yield "<p>No recorded setting differs between the runs.</p>"
+    yield from _figures(report)
+    yield from _plots_and_markers(report)
+    for new in others:
+        yield from _findings_compared(old, new)
+    made = [
+        {"source": words.provenance(run.trace)}
+        | about.facts(run.whole.tape)
+        | about.settings(run.trace)
+        for run in runs
+    ]
+    names = dict.fromkeys(name for each in made for name in each)
+    rows = {name: [each.get(name, about.UNKNOWN) for each in made] for name in names}
+    yield f"<h2>How the runs were made</h2>{_settings(report, rows)}"
+    for run in others:
+        if run.trace.what_if:
+            yield from _code(run.trace, f"The settings of {run.label} as code")
+
+
+def _code(trace: Trace, title: str) -> Iterator[str]:
+    if trace.loop and trace.mode not in ("assumed", "observed"):
+        yield f"<h2>{title}</h2><pre>{escape(code_for(trace.loop, trace.tape))}</pre>"
+
+
+def _figures(report: Report) -> Iterator[str]:
+    old, *others = report.in_order
+    heads = "".join(f"<th>{_label(report, run)}<th>Change" for run in others)
+    yield f'<h2>Figures</h2><table class="figures"><tr><td><th>{_label(report, old)}{heads}'
+    for title, meaning, (first, *values), (_, *changes) in comparison.figure_rows(report):
+        yield f"<tr><th>{title} <small>&ensp;{meaning}</small><td>{first}"
+        for value, change in zip(values, changes, strict=True):
+            yield f'<td>{value}<td class="{change}">{change}'
+    remarks = " ".join([*comparison.caveats(report), comparison.NOISE])
+    yield f"</table><p><small>{escape(remarks)}</small></p>"
+
+
+def _settings(report: Report, rows: Mapping[str, Sequence[str]]) -> str:
+    heads = "".join(f"<th>{_label(report, run)}" for run in report.in_order)
+    lines = ("<td>".join(map(escape, [name, *values])) for name, values in rows.items())
+    return f'<table class="settings"><tr><td>{heads}<tr><td>{"<tr><td>".join(lines)}</table>'
+
+
+def _findings_compared(old: ReportedRun, new: ReportedRun) -> Iterator[str]:
+    between = "" if old.label == "Before" else f", from {old.label} to {new.label}"
+    yield f"<h2>Findings{between}</h2>"
+    groups = list(comparison.finding_changes(old, new).groups())
+    if over_budget := [each for each in new.findings if each.id not in (*IDS, "regression")]:
+        groups.insert(0, ("Over budget", over_budget))
+    for title, findings in groups:
+        for finding in words.each_fix_once(findings):
+            yield from _finding(finding, (old if title == "Gone" else new).trace, title)
+    if not groups:
+        too_short = old.doubt or new.doubt
+        yield f"<p>{'There are too few frames to compare' if too_short else 'Neither run has any'}."
+    yield _ignored(new)
+
+
+def _plots_and_markers(report: Report) -> Iterator[str]:
+    if report.bounds.length:
+        shaded = "<small>The shaded part is the selection.</small>" if report.selection else ""
+        yield f"<h2>Plots</h2>{shaded}"
+        yield from plots(report)
+    events = [
+        (time, text, f"{_label(report, run)}, " if len(report.runs) > 1 else "")
+        for run in report.in_order
+        for time, text in sorted([*run.markers, *about.changes(run.whole)])
+    ]
     if events:
         yield "<h2>Markers and setting changes</h2><ul>"
-        for time, (_, text) in zip(times, events, strict=False):
-            yield f"<li>{clock(time, 1)}: {escape(text)}</li>"
+        for time, text, which in events[:MOST_EVENTS]:
+            yield f"<li>{which}{clock(time, 1)}: {escape(text)}</li>"
         if len(events) > MOST_EVENTS:
             yield f"<li>and {len(events) - MOST_EVENTS:,} more</li>"
         yield "</ul>"
-    if trace.loop and trace.mode not in ("assumed", "observed"):
-        yield f"<h2>Settings</h2><pre>{escape(code_for(trace.loop, tape))}</pre>"
-    yield "</html>\n"
 
 
-def _finding(finding: Finding, trace: Trace) -> Iterator[str]:
-    yield f'<article class="{finding.severity}"><h3>{escape(finding.title)}</h3>'
-    yield f"<p>{escape(finding.message)}</p>"
+def _finding(finding: Finding, trace: Trace, change: str = "") -> Iterator[str]:
+    gone = change == "Gone"
+    title = f"{change}: {finding.title}" if change else finding.title
+    yield f'<article class="{"gone" if gone else finding.severity}"><h3>{escape(title)}</h3>'
+    yield f"<p>{_prose(finding.message)}</p>"
     for cause in finding.causes if len(finding.causes) > 1 else ():
         yield f"<p>{duration(cause.ms)}: {escape(cause_in_words(cause))}</p>"
-    if finding.code and language_of(trace.tape):
+    if finding.code and language_of(trace.tape) and not gone:
         yield f"<pre>{escape(finding.code)}</pre>"
-    about = (
+    details = (
         finding.severity,
         "what-if" if finding.what_if else "",
         finding.id,
@@ -92,49 +176,27 @@ def _finding(finding: Finding, trace: Trace) -> Iterator[str]:
         words.place_of(finding),
         f"replayed with the fix: {finding.proof.text}" if finding.proof else "",
     )
-    yield f"<small>{escape(' · '.join(filter(None, about)))}</small></article>"
+    yield f"<small>{escape(' · '.join(filter(None, details)))}</small></article>"
 
 
-def _plot(trace: Trace, lane: Lane, events: list[float]) -> Iterator[str]:
-    edges = trace.tape.edges
-    span = Span(float(edges[0]), float(edges[-1]))
-    groups = group(edges, span, WIDTH)
-    curves = {s: curve(trace, s).extremes(groups) for s in lane.series}
-    reach = [np.maximum(-low, high) for s, (low, high) in curves.items() if s.style != "marks"]
-    guides = lane.guides(trace.loop) if trace.loop else {}
-    top = lane.top(reach, guides)
-    bottom = -top * lane.signed
+def _label(report: Report, run: ReportedRun) -> str:
+    return f'<b style="color:{colour_of(report, run)}">{run.label}</b>'
 
-    def y(values: np.ndarray | float) -> np.ndarray:
-        return np.asarray(np.round(HEIGHT * np.clip((top - values) / (top - bottom), 0, 1), 1))
 
-    legend = (f'<span style="color:var(--{s.quantity})">{s.label}</span>' for s in lane.series)
-    peak = max(float(each.max()) for each in reach)
-    yield f"<figure><figcaption><b>{lane.title}</b> ({lane.unit}) &ensp;{' · '.join(legend)}"
-    if peak > top:
-        yield f"&ensp;<small>off the scale: up to {peak:,.0f}</small>"
-    yield f'</figcaption><svg viewBox="-44 -8 {WIDTH + 64} {HEIGHT + 28}" role="img">'
-    for value in (bottom, (bottom + top) / 2, top):
-        yield f'<line x2="{WIDTH}" y1="{y(value)}" y2="{y(value)}"/>'
-        yield f'<text x="-6" y="{y(value) + 4}" text-anchor="end">{value + 0:g}</text>'
-    for time, label in time_ticks(span, 10).items():
-        x = span.fraction(time) * WIDTH
-        yield f'<text x="{x:.0f}" y="{HEIGHT + 15}" text-anchor="middle">{label}</text>'
-    for x in (round(span.fraction(time) * WIDTH) for time in events):
-        yield f'<line x1="{x}" x2="{x}" y2="{HEIGHT}" style="stroke:#888;stroke-dasharray:3"/>'
-    for series, (low, high) in curves.items():
-        colour = f"var(--{series.quantity})"
-        if series.style in ("bars", "marks"):
-            heights = np.where(high > 1e-6, 6.0, 0) if series.style == "marks" else HEIGHT - y(high)
-            bars = zip(*plateaus(groups.x, heights), strict=True)
-            path = "".join(
-                f"M{a:.1f} {HEIGHT}h{max(b - a, 1):.1f}v-{h:.1f}H{a:.1f}z" for a, b, h in bars
-            )
-            yield f'<path style="fill:{colour}" d="{path}"/>'
-        else:
-            points = " ".join(
-                f"{a:.1f},{b}" for a, b in outline(groups.x, y(np.array([low, high])))
-            )
-            dashes = ";stroke-dasharray:4" if series.style == "dashes" else ""
-            yield f'<polyline style="stroke:{colour}{dashes}" points="{points}"/>'
-    yield "</svg></figure>"
+def _notes(run: ReportedRun) -> str:
+    return f'<p class="notes">{escape(run.notes)}</p>' if run.notes else ""
+
+
+def _ignored(run: ReportedRun) -> str:
+    titles = "; ".join(finding.title for finding in run.ignored)
+    return f"<p>Ignored: {escape(titles)}</p>" if titles else ""
+
+
+def _terms(terms: Mapping[str, str]) -> str:
+    pairs = (f"<div><dt>{escape(a)}</dt><dd>{escape(b)}</dd></div>" for a, b in terms.items())
+    return f"<dl>{''.join(pairs)}</dl>"
+
+
+def _prose(text: str) -> str:
+    """Our messages put code between backticks."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))

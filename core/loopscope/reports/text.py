@@ -6,41 +6,52 @@ from collections.abc import Iterator
 import loopscope_resources
 from loopscope.analysis.advice import language_of
 from loopscope.analysis.assessment import Assessment
+from loopscope.analysis.baseline import FIGURES
 from loopscope.analysis.findings import Finding, cause_in_words, changes_in_words
-from loopscope.analysis.metrics import Score, duration, summarise
-from loopscope.analysis.tuner import Outcome, Tuning
+from loopscope.analysis.metrics import duration, summarise
+from loopscope.analysis.tuner import Tuning
 from loopscope.errors import printable
 from loopscope.estimates.identification import identify
 from loopscope.replay.trace import Trace
-from loopscope.reports import words
+from loopscope.reports import comparison, words
+from loopscope.reports.report import Report
 
 WIDTH = 88
 
 
-def report_text(assessment: Assessment) -> Iterator[str]:
+def report_text(assessment: Assessment, compared: Report | None = None) -> Iterator[str]:
     """Lines with nothing in them that a terminal would obey, whatever the tape holds."""
-    return map(printable, _report(assessment))
+    return map(printable, _report(assessment, compared))
 
 
-def _report(assessment: Assessment) -> Iterator[str]:
+def _report(assessment: Assessment, compared: Report | None) -> Iterator[str]:
     trace, tape = assessment.trace, assessment.trace.tape
     for text in (tape.name, tape.description, tape.stream, words.provenance(trace)):
         yield from _wrapped(text)
     yield ""
     yield from (f"  {name:<20}{value}" for name, value in summarise(trace).rows().items())
-    if assessment.differences:
-        yield from ("", "Baseline → this run")
-        for each in assessment.differences:
-            yield f"  {each.figure:<20}{each.text}{'  worse' if each.worse else ''}"
+    if compared and assessment.differences:
+        yield from _compared(assessment, compared)
     if met := [outcome.text for outcome in assessment.budgets if outcome.met]:
         yield from ("", "Within budget", *(f"  {text}" for text in met))
     if verdict := words.verdict(trace, assessment.findings + assessment.ignored, assessment.doubt):
         yield from ("", *_wrapped(verdict))
-    for finding in assessment.findings:
+    for finding in words.each_fix_once(assessment.findings):
         yield from ("", *_finding(finding, trace))
     if assessment.ignored:
         titles = "; ".join(f"{finding.title} ({finding.id})" for finding in assessment.ignored)
         yield from ("", *_wrapped(f"Ignored: {titles}"))
+
+
+def _compared(assessment: Assessment, report: Report) -> Iterator[str]:
+    yield from ("", *_wrapped(comparison.sentences(report)[0]), "", "Baseline → this run")
+    for each in assessment.differences:
+        yield f"  {FIGURES[each.figure].title:<20}{each.text}  {comparison.change_in(each)}"
+    for name, values in comparison.setting_rows(report).items():
+        yield f"  {name:<19} {' → '.join(values)}"
+    changes = comparison.finding_changes(*report.in_order)
+    yield from (f"  Gone: {finding.title}" for finding in changes.gone)
+    yield from (f"  New: {finding.title}" for finding in changes.new)
 
 
 def _finding(finding: Finding, trace: Trace) -> Iterator[str]:
@@ -53,9 +64,10 @@ def _finding(finding: Finding, trace: Trace) -> Iterator[str]:
         yield f"  {duration(cause.ms):>8}  {cause_in_words(cause)}"
     if finding.code and finding.severity != "info" and language_of(trace.tape):
         yield from (f"    {line}".rstrip() for line in finding.code.splitlines())
-    if finding.fix and finding.proof:
+    if finding.proof:
         changed = "an accumulator" if finding.cap else "the fix"
         yield from _wrapped(f"Replayed with {changed}: {finding.proof.text}", "  ")
+    if finding.fix and finding.proof:
         yield "  Try it: " + " ".join(map(_as_option, finding.fix.items()))
     if finding.lesson in _lessons():
         yield f"  Why: loopscope lesson {finding.lesson}"
@@ -64,25 +76,6 @@ def _finding(finding: Finding, trace: Trace) -> Iterator[str]:
 def _lessons() -> list[str]:
     files = (loopscope_resources.ROOT / "lessons").glob("*.md")
     return [file.stem.partition("-")[2] for file in files]
-
-
-def tuning_text(tuning: Tuning) -> Iterator[str]:
-    current, best = tuning.current, tuning.best
-    width = max(len(name) for name in ("worst", *best.scores)) + 2
-    yield f"{'':<{width}}{'speed':^18}{'animation error':^24}"
-    rows: list[tuple[str, Score | Outcome, Score | Outcome]]
-    rows = [(name, current.scores[name], score) for name, score in best.scores.items()]
-    for name, now, then in rows + [("worst", current, best)] * (len(rows) > 1):
-        yield (
-            f"{printable(name):<{width}}{now.speed:>7.3f} → {then.speed:.3f}×  "
-            f"{now.animation_error_ms:>8.2f} → {then.animation_error_ms:.2f} ms"
-        )
-    yield ""
-    yield tuning_advice(tuning)
-    for note in tuning.notes:
-        yield textwrap.fill(printable(note), WIDTH)
-    if tuning.changes or not _is_identified(tuning):  # else the game has that code already
-        yield f"\n{tuning.snippet}"
 
 
 def tuning_advice(tuning: Tuning) -> str:

@@ -1,6 +1,8 @@
 """Phrases that the reports and the window share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
 
 from loopscope.analysis.advice import language_of
 from loopscope.analysis.findings import Finding, cannot_tell, checked
@@ -73,6 +75,15 @@ def verdict(trace: Trace, findings: Sequence[Finding], doubt: str = "") -> str:
     if language_of(trace.tape) and not trace.what_if and trace.mode != "recorded":
         words += " `loopscope check` does that."
     return words
+
+
+def each_fix_once(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Findings that share one plan have the same fix and code, which only the first keeps."""
+    for index, finding in enumerate(findings):
+        earlier = [each for each in findings[:index] if each.severity != "info"]
+        fix = None if finding.fix in (each.fix for each in earlier) else finding.fix
+        code = None if finding.code in (each.code for each in earlier) else finding.code
+        yield structs.replace(finding, fix=fix, code=code)
 
 
 def place_of(finding: Finding) -> str:

@@ -1,0 +1,1 @@
+"""The list of recordings, and the panel about the one on screen."""
