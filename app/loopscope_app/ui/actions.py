@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from loopscope import Loop
 from loopscope_app.model import loop_requests
-from loopscope_app.model.layout import DASHBOARD_TABS, Layout, Tab
+from loopscope_app.model.layout import Layout, Tab
 from loopscope_app.model.session import Session
 from loopscope_app.model.transport import Transport
 from loopscope_app.ui import dialogs
@@ -57,7 +57,7 @@ class Actions(QObject):
             "Find out whether your game plays the same on every machine.",
         )
         self._add_for_files(opening, saving)
-        self._add_for_the_run(transport)
+        self._add_for_the_run(transport, my_game)
         self._add_for_the_view(transport)
         self._add_for_learning(lessons)
         self._group_by_page(lessons)
@@ -80,9 +80,7 @@ class Actions(QObject):
             "Every run is recorded. Open, name, keep, compare or delete them.",
         )
         self.keep_selection = add("Keep the selection", "K", saving.keep_selection)
-        self.describe = add(
-            "Name and notes", "F2", partial(dialogs.ask_to_describe, self._parent, self._session)
-        )
+        self.describe = add("Name and notes", "F2")
         self.export_report = add("Web page…", "Ctrl+E", saving.ask_to_report)
         self.export_plots = add("Picture…", "Ctrl+Shift+E", saving.ask_to_picture)
         self.copy_markdown = add("Copy as Markdown", "Ctrl+Shift+C", saving.copy_markdown)
@@ -94,7 +92,7 @@ class Actions(QObject):
         self.quit = add("Quit", "Ctrl+Q", self._parent.close)
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
 
-    def _add_for_the_run(self, transport: Transport) -> None:
+    def _add_for_the_run(self, transport: Transport, my_game: MyGameRequests) -> None:
         session, add = self._session, self._add
         self.run = add(
             "Run or pause",
@@ -109,15 +107,14 @@ class Actions(QObject):
             "Next frame", "Right", partial(transport.step, 1), "Go on one frame, or run one."
         )
         self.stop = add("Stop", "Ctrl+.", transport.stop, "End the run. Its frames stay.")
+        self.run_again = add("Run my game again", "F6", my_game.run_again, my_game.AGAIN_HELP)
         self.back_to_live = add(
             "Back to live", "L", transport.back_to_live, "Go to the running loop."
         )
         self.undo = add("Undo", "Ctrl+Z", session.undo)
         self.redo = add("Redo", "Ctrl+Shift+Z", session.redo)
         self.reset = add("Reset to defaults", "Ctrl+R", partial(loop_requests.reset, session))
-        self.code = add(
-            "Settings as code…", "Ctrl+K", partial(dialogs.show_loop_code, self._parent, session)
-        )
+        self.code = add("Settings as code…", "Ctrl+K", my_game.show_code)
         self.hitch = add("Hitch", "H", partial(session.provoke, "hitch"))
         self.switch_tab = add("Switch tab", "T", partial(session.provoke, "switch_tab"))
 
@@ -149,8 +146,9 @@ class Actions(QObject):
         ]
         self.tabs = [
             add(tab.title, f"Ctrl+{number}", partial(layout.show_tab, tab))
-            for number, tab in enumerate(DASHBOARD_TABS, 1)
+            for number, tab in enumerate(Tab, 1)
         ]
+        self.compact = add("Compact window", "Ctrl+Shift+M")
         self.dark = self._add_switch("Dark", "Ctrl+D", layout.dark)
         self.presenting = self._add_switch("Presentation mode", "F5", layout.presenting)
         self.mute = self._add_switch("Mute", "", layout.muted)
@@ -188,11 +186,13 @@ class Actions(QObject):
         self._layout.arranged.connect(enable)
         lessons.changed.connect(enable)
 
-    def _add(self, text: str, keys: str, act: Act, help: str = "") -> QAction:
+    def _add(self, text: str, keys: str, act: Act | None = None, help: str = "") -> QAction:
+        """One with no `act` is about a part of the window, which connects it."""
         self.all.append(action := QAction(text, self))
         # Or macOS would move an action into its own menu by its words, "Settings" among them.
         action.setMenuRole(QAction.MenuRole.NoRole)
-        action.triggered.connect(lambda: act())
+        if act:
+            action.triggered.connect(lambda: act())
         action.setToolTip(tooltip(f"{help or text} ({keys})" if keys else help))
         self.by_key.update(dict.fromkeys(keys.split(), action))
         if keys in SHARED_KEYS:
@@ -222,6 +222,7 @@ class Actions(QObject):
 
     def _enable(self) -> None:
         session, source = self._session, self._session.source
+        self.run_again.setEnabled(session.game is not None)
         self.hitch.setEnabled(session.can("hitch"))
         self.switch_tab.setEnabled(session.can("switch_tab"))
         self.reset.setEnabled(

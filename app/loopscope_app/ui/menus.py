@@ -53,17 +53,17 @@ class MenuBar(QMenuBar):
         )
         self._menu(
             "L&oop",
-            [a.run, a.previous_frame, a.next_frame, a.stop, a.back_to_live],
+            [a.run, a.previous_frame, a.next_frame, a.stop, a.back_to_live, a.run_again],
             [a.undo, a.redo, a.reset, a.code],
             [a.hitch, a.switch_tab],
             [self.sources, self.comparisons],
         )
-        self._menu(
+        self.view = self._menu(
             "&View",
             a.zoom_and_pan,
             [a.previous_anomaly, a.next_anomaly, a.marker, *a.selecting],
             a.tabs,
-            [a.dark, a.presenting, a.mute],
+            [a.compact, a.dark, a.presenting, a.mute],
         )
         self._lessons = {
             name: self._entry(self, f"{number}. {title}", partial(lessons.go_to, name))

@@ -155,7 +155,7 @@ FIGURES = {
         "Frames much longer than those around them, which a player sees as stutter",
     ),
     "longest frame": Figure(
-        "longest frame", "ms", 1, lambda m: m.longest, _far_longer, "The worst freeze"
+        "longest freeze", "ms", 1, lambda m: m.longest, _far_longer, "The longest single frame"
     ),
     "dropped": Figure(
         "dropped frames",

@@ -98,7 +98,7 @@ def caveats(report: Report) -> Iterator[str]:
             yield f"{run.label} is a what-if: it was calculated, not measured."
         if len(run.trace) and (count := measure(run.trace).delayed_from_outside):
             yield (
-                f"{run.label}: long frames and the longest frame leave out {count:,} that a busy "
+                f"{run.label}: long frames and the longest freeze leave out {count:,} that a busy "
                 "machine or an imposed device delayed."
             )
         if not run.trace.has_updates and any(other.trace.has_updates for other in runs):

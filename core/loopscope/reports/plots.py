@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loopscope.charts.envelope import group, outline, plateaus
-from loopscope.charts.lanes import FRAME_TIME, Lane, Series, curve, lanes_for
+from loopscope.charts.lanes import FRAME_TIME, Lane, PlotSeries, curve, lanes_for
 from loopscope.charts.scale import Span, time_ticks
 from loopscope.reports import about
 from loopscope.reports.report import Report, ReportedRun
@@ -47,7 +47,7 @@ def plots(report: Report) -> Iterator[str]:
 
 
 def _lines(report: Report, lane: Lane, span: Span) -> Iterator[_Line]:
-    def line(run: ReportedRun, series: Series, *look: str) -> Iterator[_Line]:
+    def line(run: ReportedRun, series: PlotSeries, *look: str) -> Iterator[_Line]:
         groups = group(run.whole.tape.edges, span, WIDTH)
         if series.known(run.whole) and len(groups.x) > 1:
             label, colour, style = look

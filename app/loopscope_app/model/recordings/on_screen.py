@@ -22,7 +22,6 @@ def report(session: Session, *, with_original: bool = True) -> Report:
         ReportedRun.of(other.trace) if tape else ReportedRun(other.trace, other.title)
         for other, tape in zip(others, recordings, strict=False)
     ]
-    runs = [replace(run, name=other.title) for run, other in zip(runs, others, strict=False)]
     before, name, subject = None, source.title, ""
     if others and not any(recordings):
         name, subject = main.title, source.title
