@@ -1,6 +1,7 @@
 """A small file of each capture format, all of which hold the same frames."""
 
 import json
+from itertools import pairwise
 
 DELTAS = [16.5, 17.25, 16.125, 33.5, 16.75, 15.5, 16.25, 17.0]
 STREAM = "Application,ProcessID,SwapChainAddress"
@@ -44,10 +45,15 @@ def trace(callbacks=2):
 TIMES = [5e7 + sum(DELTAS[:n]) for n in range(len(DELTAS) + 1)]
 
 
-def framestats(times, window="Game"):
+def framestats(times, window="Game", rests=False):
+    """Unless the app rests between frames, each is intended a refresh after the last."""
+    lateness = [
+        0,
+        *(0 if rests else max(b - a - 16.7, 0) for a, b in pairwise(times)),
+    ]
     rows = [
-        (0, 77, *(round((time + after) * 1e6) for after in (-1, 0, 1, 5, 8, 11)), "")
-        for time in times
+        (0, 77, *(round((time + after) * 1e6) for after in (-late, 0, 1, 5, 8, 11)), "")
+        for time, late in zip(times, lateness, strict=False)
     ]
     names = "Flags,FrameTimelineVsyncId,IntendedVsync,Vsync,HandleInputStart,SyncQueued,SwapBuffers"
     return (

@@ -282,7 +282,7 @@ def test_a_wait_for_the_display_is_not_told_to_move_to_the_background(presenting
 def test_a_short_scene_with_a_lower_cap_is_no_fault_but_a_hitch_in_it_is():
     deltas = noisy(joined(even(60, 3), even(30, 0.4), even(60, 3)))
     caps = tuple(TapeEvent(frame, "rate", data={"hz": hz}) for frame, hz in ((180, 30), (192, 60)))
-    assert diagnose(measured(deltas, hz=60))[0].id == "uneven-delivery"
+    assert diagnose(measured(deltas, hz=60))[0].id == "low-rate"
     assert diagnose(measured(deltas, hz=60, events=caps)) == []
     deltas[185] = 150
     assert only(measured(deltas, hz=60, events=caps)).first_frame == 185

@@ -63,8 +63,21 @@ def test_a_pause_that_only_the_clock_saw_is_mentioned():
     assert tape.deltas.tolist() == DELTAS and "clock shows 30.0 s more" in tape.description
 
 
+@pytest.mark.parametrize(("before", "after"), [("23", "00"), ("12", "01")])
+def test_a_clock_goes_on_past_midnight(before, after):
+    text = f"{before}:59:59.984 tick\n{after}:00:00.000 tick\n{after}:00:00.050 tick\n"
+    tape = load_text(text, column="clock")
+    assert tape.deltas == approx([16, 50]) and not tape.events
+
+
+def test_no_column_is_offered_that_would_be_refused():
+    with pytest.raises(AmbiguousFileError) as caught:
+        load_text(log("speed: {ms} fuel: -{work} heat: {work}"))
+    assert caught.value.choices == ["speed", "heat"]
+
+
 def test_what_was_left_out_is_named():
-    assert load_text(READ["two labels"]).description.endswith("Other lines were left out: work.")
+    assert load_text(log("delta: {ms}\nfoes: {work}")).description.endswith("were left out: foes.")
     assert "left out" not in load_text(READ["positions"]).description
 
 
@@ -125,6 +138,13 @@ SPIKES = "4100 - 0.0191\n12800 - 0.0338\n30500 - 0.0712\n44000 - 0.0183\n61000 -
         ("timestamp,fps\n" + log("{t},{fps}", every=10), "is sampled"),
         ("timestamp_ms,foes\n" + log("{t},3", every=60, deltas=LONG), "a line about every 1"),
         (log("frame {n} dt {ms}", every=30), "frame numbers go up by about 30"),
+        (log("{late} dt={s}", every=2), "is sampled.*own clock spans 4"),  # past midnight
+        (log("time={t:.0f}ms dt=400.{n}ms"), "not a line a frame"),
+        (
+            "Time,Memory [MB],Framerate [FPS]\n" + log("{clock},6417,{fps}", 60, LONG),
+            "row about every 1",
+        ),
+        ("27.5 ms, 144 fps\n8.2 ms, 143 fps\n7.3 ms, 141 fps\n" * 20, "may be sampled"),
         (SPIKES, "only some frames.*spans 56.9 s"),
         (log("{clock} dt={ms}\n{clock} dt={ms}"), "not a line a frame"),
         (log("Long frame: {ms} ms", every=30), "only the frames that were too long"),

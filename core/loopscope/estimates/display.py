@@ -10,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from loopscope.estimates.per_tape import PerTape
+from loopscope.estimates.refresh import MOST_REFRESHES, SHORTEST_PERIOD
 from loopscope.tapes.columns import Floats, Mask
 from loopscope.tapes.tape import Tape
 
 BLOCKS = (4096, 384, 48)  # long ones find the period best; short ones fit round a monitor change
 FEWEST_FRAMES = 12
 BATCH_FRAMES = 2**18  # fitted at a time, which bounds the memory
-SHORTEST_PERIOD = 1.9  # ms; no display is faster than 500 Hz
-MOST_REFRESHES = 3  # 25 fps on a 60 Hz display has no frame of one period, only of two and three
 SAMPLE_FRAMES = 384  # enough for a first guess at the period
 SHORT_FRAME = 1.6  # times the shortest fifth of frames: any longer has missed a refresh
 OFF_GRID_NOISES = 4  # a long frame that ends this far from a refresh did not wait for one

@@ -7,6 +7,7 @@ from loopscope.tapes.columns import Ints
 from loopscope.tapes.tape import Tape
 
 PAUSE = 2000.0  # ms; no game that is running takes this long over one frame
+AT_REST = "at rest"  # the text of a hidden frame before which an app had nothing to draw
 ISOLATED = 4  # a gap this many times its neighbours is not just one of many slow frames
 SHORTEST_STOP = 60.0  # ms over a step without an update, which no fixed-step loop waits
 STOP_SPACINGS = 3  # nor is it a stop if updates always come that far apart

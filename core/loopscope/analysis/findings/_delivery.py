@@ -8,6 +8,8 @@ from loopscope.analysis import thresholds
 from loopscope.analysis.findings import _patterns as patterns
 from loopscope.analysis.findings._causes import main_causes
 from loopscope.analysis.findings._evidence import Evidence
+from loopscope.analysis.findings.frames import busy_machine
+from loopscope.estimates.refresh import GRID_TOLERANCE, on_grid
 from loopscope.tapes.columns import Ints, Mask
 
 MOSTLY = 0.6  # of a run; a cycle that fills this much also explains the rows that strays broke
@@ -18,7 +20,8 @@ ON_GRID_SHARE = 0.8  # of the long frames, if they wait for refreshes
 COMMON = 0.05  # of the frames; waits of three refreshes that come this often are not hitches
 EXACT = 1e-9  # of a value: no clock gives the same time twice so exactly
 MOST_WHOLE_STEPS = 8
-SHORTEST_WAIT = 1.0  # ms that presenting takes on average, if it waits for a refresh
+VISIBLE_NOISE, NOISE_SHARE = 2.05, 0.12  # ms, and of the usual frame; a jitter of ±1 ms is less
+NOISY_FRAMES = 0.02  # the share that must be off by so much
 OVERDUE = 8.0  # ms; a frame whose cause is known is worth naming from half a refresh late
 
 
@@ -29,6 +32,9 @@ class Delivery:
         self._evidence, self._deltas = evidence, evidence.trace.raw_delta
         self._open = evidence.running & ~evidence.by_frame(evidence.overloaded)
         self._open[[e.frame for e in evidence.tape.track("clock-back") if e.frame < len(self)]] = 0
+        if busy_machine.applies(evidence.trace):  # its own finding tells of these, and the next
+            late = np.array(list(evidence.held_up), np.int64)
+            self._open[late] = self._open[np.minimum(late + 1, len(self) - 1)] = False
         self.causes = main_causes(evidence.tape)
         """By frame. What a recorder saw is better than any pattern."""
         self.explained = self._take(self._overdue())
@@ -46,20 +52,23 @@ class Delivery:
         self.cycle = self._take(self._in_cycles(rows.where(lengths > 0)))
 
         rows = rows.where(self._open[rows.frames].mean(axis=1) > 0.5)
-        grid = patterns.refresh_grid(rows)
-        on_grid: Mask = np.any(grid.missed, axis=1) & self._may_wait_for_a_display()
-        self.period = float(np.median(grid.period[on_grid])) if on_grid.any() else 0.0
-        self.missed = self._take_missed(rows.frames[on_grid], grid.missed[on_grid])
+        periods = evidence.account.period_at(rows.frames[:, rows.frames.shape[1] // 2])
+        is_late = patterns.missed_refreshes(rows, periods)
+        waiting: Mask = np.any(is_late, axis=1)
+        self.period = float(np.median(periods[waiting])) if waiting.any() else 0.0
+        """The period that the missed frames wait for."""
+        self.missed = self._take_missed(rows.frames[waiting], is_late[waiting])
 
-        rows = rows.where(~on_grid & patterns.scattered(rows))
+        rows = rows.where((~waiting | (not len(self.missed))) & patterns.scattered(rows))
         frames = np.unique(rows.frames)
         frames = frames if len(frames) >= SCATTERED_SHARE * len(self) else frames[:0]
-        self.scatter = self._take(frames[~evidence.hitches[frames]])
-        self.noisy_clock = bool(len(frames)) and (
-            patterns.self_correction(rows) > TIMESTAMP_CORRECTION
-        )
+        frames = self._take(frames[~evidence.hitches[frames]])
+        is_noise = len(frames) and patterns.self_correction(rows) > TIMESTAMP_CORRECTION
+        self.scatter = frames[:0] if is_noise else frames
         self.pairs = self._take_pairs()
         """The first frame of each."""
+        self.noise = frames if is_noise else self._take_noise()
+        """Frames that keep their rate, and are timed early or late."""
         self.long = self._take(np.flatnonzero(evidence.long))
         self.short = self._take(self._short())
 
@@ -84,11 +93,6 @@ class Delivery:
         frames = np.array(sorted(self.causes), np.int64)
         return frames[self._deltas[frames] > self._evidence.usual[frames] + OVERDUE]
 
-    def _may_wait_for_a_display(self) -> bool:
-        """A timer with a coarse tick makes a grid too, but presenting then takes no time."""
-        presenting = self._evidence.tape.present_time
-        return presenting is None or float(presenting.mean()) > SHORTEST_WAIT
-
     def _whole_step(self) -> float:
         tape = self._evidence.tape
         if tape.results or tape.display is not None or "log" not in tape.provenance.tool:
@@ -110,7 +114,8 @@ class Delivery:
     def _in_cycles(self, rows: patterns.Rows) -> Ints:
         frames = np.unique(rows.frames)
         if len(frames) > MOSTLY * len(self):
-            return np.flatnonzero(self._deltas <= thresholds.LONG_FACTOR * rows.deltas.max())
+            longest = np.median(rows.deltas.max(axis=1))
+            return np.flatnonzero(self._deltas <= thresholds.LONG_FACTOR * longest)
         # Unless it is the whole run, one row could repeat by chance.
         return frames if len(rows.frames) > 1 else frames[:0]
 
@@ -118,7 +123,8 @@ class Delivery:
         evidence, missed = self._evidence, np.unique(frames[is_late])
         if is_late.size and is_late.mean() > MOSTLY:
             # Then some rows have no frame on time, and cannot show the period by themselves.
-            missed = np.flatnonzero(patterns.waited(self._deltas, self.period))
+            several = self._deltas > thresholds.LONG_FACTOR * self.period
+            missed = np.flatnonzero(several & on_grid(self._deltas, self.period))
         hitches = evidence.hitches[missed]
         if np.count_nonzero(hitches) > COMMON * len(self):
             hitches = self._deltas[missed] >= thresholds.NOTICED_HITCH
@@ -144,8 +150,26 @@ class Delivery:
         self._take(starts + 1)
         return starts
 
+    def _take_noise(self) -> Ints:
+        """Timestamps that are a little off, too seldom to scatter and too little to pair up."""
+        usual = self._evidence.account.usual_ms
+        least = max(VISIBLE_NOISE, NOISE_SHARE * usual)
+        if len(self.scatter) or len(self.missed) > len(self) / 2 or not usual:
+            return self.scatter[:0]
+        near = self._evidence.where(
+            lambda rows: np.abs(self._deltas[rows] - usual) < usual / 2 + least
+        )
+        near &= self._open & ~self._evidence.long
+        off = near & self._evidence.where(lambda rows: np.abs(self._deltas[rows] - usual) > least)
+        enough = max(NOISY_FRAMES * np.count_nonzero(near), thresholds.FEWEST_REPEATS)
+        if np.count_nonzero(off) < enough or not patterns.make_up_for_each_other(
+            self._deltas[near]
+        ):
+            return self.scatter[:0]
+        return self._take(np.flatnonzero(near))
+
     def _short(self) -> Ints:
-        usual = self._evidence.usual_faster
+        usual = self._evidence.account.usual(faster=True)
         # The mirror of a long frame: the usual ones are long beside it.
         factor, margin = thresholds.LONG_FACTOR, thresholds.LONG_MARGIN
         short = self._evidence.where(
@@ -158,7 +182,7 @@ class Delivery:
         catching_up = self._deltas[before] > usual[before] + patterns.VISIBLE_SWING
         # Where most frames miss a refresh, the few that make it are not at fault.
         meant = 1000 / asked if (asked := self._evidence.asked.max()) else self.period
-        on_time = np.abs(self._deltas[frames] - meant) < patterns.GRID_TOLERANCE * meant
+        on_time = np.abs(self._deltas[frames] - meant) < GRID_TOLERANCE * meant
         return np.compress(~catching_up & ~on_time & ~self._evidence.is_loading(frames), frames)
 
 

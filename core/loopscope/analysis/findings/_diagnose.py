@@ -4,19 +4,30 @@ import pkgutil
 from collections.abc import Collection
 from importlib import import_module
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
 from loopscope.analysis import thresholds
 from loopscope.analysis.findings import frames, loops
 from loopscope.analysis.findings._advice import advise
-from loopscope.analysis.findings._causes import causes_of
+from loopscope.analysis.findings._causes import causes_of, culprit
 from loopscope.analysis.findings._finding import SEVERITIES, Detector, Finding, Symptom
 from loopscope.analysis.findings._loop_evidence import LoopEvidence
 from loopscope.analysis.findings._proof import Fix, prove_together
+from loopscope.analysis.findings.frames import busy_machine
 from loopscope.analysis.metrics import duration, visible
 from loopscope.replay.trace import Trace
+from loopscope.tapes.events import OUTSIDE_CAUSES
 from loopscope.tapes.tape import INSTANT, Tape
+
+SAME_FRAMES = 0.7  # of an effect's time
+
+
+class _Found(NamedTuple):
+    id: str
+    detector: Detector
+    symptom: Symptom
 
 
 def _detectors(package: ModuleType) -> dict[str, Detector]:
@@ -38,17 +49,56 @@ def diagnose(
     """
     if len(trace) < 2 or trace.tape.duration < INSTANT:
         return []
-    evidence, too_short = LoopEvidence(trace, target_fps), bool(cannot_tell(trace))
-    found = [
-        (id, detector, symptom)
-        for id, detector in _applicable(trace).items()
+    evidence = LoopEvidence(trace, target_fps)
+    found = _symptoms(evidence)
+    if quiet := busy_machine.replayed_without(evidence):
+        # What goes away on a quiet computer is no fault of the loop.
+        real = {each.id for each in _symptoms(LoopEvidence(quiet))}
+        found = [each for each in found if each.id in real or each.id not in _OF_LOOPS]
+    found = _one_for_each_cause(trace, found)
+    found.sort(key=lambda each: each.symptom.rank, reverse=True)
+    fixes = prove_together(trace, [each.symptom for each in found], only)
+    findings = [_finding(trace, *each, fix) for each, fix in zip(found, fixes, strict=True)]
+    return sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity))
+
+
+def _symptoms(evidence: LoopEvidence) -> list[_Found]:
+    too_short = bool(cannot_tell(evidence.trace))
+    return [
+        _Found(id, detector, symptom)
+        for id, detector in _applicable(evidence.trace).items()
         if detector.on_short_runs or not too_short
         for symptom in detector.detect(evidence)
     ]
-    found.sort(key=lambda each: (SEVERITIES.index(each[2].severity), each[2].impact), reverse=True)
-    fixes = prove_together(trace, [symptom for _, _, symptom in found], only)
-    findings = [_finding(trace, *each, fix) for each, fix in zip(found, fixes, strict=True)]
-    return sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity))
+
+
+def _one_for_each_cause(trace: Trace, found: list[_Found]) -> list[_Found]:
+    """A symptom that another explains is told within that one."""
+    for first in [each for each in found if each.symptom.explains]:
+        if not any(each is first for each in found):
+            continue
+        cause = first.symptom
+        effects = [
+            each
+            for each in found
+            if each.id in cause.explains and _has_the_same_cause(trace, each.symptom, cause)
+        ]
+        merged = first._replace(symptom=cause.with_also([each.symptom for each in effects]))
+        gone = {id(each) for each in effects}
+        found = [merged if each is first else each for each in found if id(each) not in gone]
+    return found
+
+
+def _has_the_same_cause(trace: Trace, effect: Symptom, cause: Symptom) -> bool:
+    """By their culprits where the game's are known, and else by their frames."""
+    if trace.tape.first_frame + effect.frames[-1] < thresholds.LOADING_FRAMES:
+        return False
+    culprits = (causes_of(trace.tape, each.frames)[:1] for each in (effect, cause))
+    own, general = ([culprit(each) for each in found] for found in culprits)
+    if own and own[0][0] not in OUTSIDE_CAUSES:
+        return own == general
+    deltas = trace.raw_delta[effect.frames]
+    return bool(deltas[np.isin(effect.frames, cause.frames)].sum() >= SAME_FRAMES * deltas.sum())
 
 
 def cannot_tell(trace: Trace) -> str:

@@ -8,13 +8,12 @@ import numpy as np
 
 from loopscope.analysis import thresholds
 from loopscope.analysis.metrics import SWOLLEN_FRAME, spiralling
+from loopscope.estimates.account import account_of
 from loopscope.replay.trace import Trace
 from loopscope.tapes.columns import Floats, Ints, Mask
 
 BLOCK = 1000.0
 BATCH_FRAMES = 2**16  # worked on at a time, which bounds the memory and suits the cache
-NEIGHBOURS = 9  # frames whose median is the usual one: up to four may be odd
-SPELL_REACH = 2  # groups of those either side, so that a spell is under 45 frames
 NEARLY_ALL = 0.85  # of a step's time, which leaves too little for drawing
 STOPPED_AT = 0.9  # of a step's time, for a loop that a limit keeps from spiralling
 BUSY_SHARE = 0.5  # of the frames
@@ -58,6 +57,7 @@ class Evidence(Blocks):
 
     def __init__(self, trace: Trace, target_fps: float | None = None) -> None:
         self.trace, self.tape, self.results = trace, trace.tape, trace.results
+        self.account = account_of(trace.tape)
         self.target_fps = target_fps
         """The rate that the user says the game should have."""
         edges = trace.tape.edges
@@ -124,27 +124,8 @@ class Evidence(Blocks):
         return running
 
     @cached_property
-    def _medians(self) -> Floats:
-        """Three rows: the median of each few frames, and of the few before and after them."""
-        deltas = self.trace.raw_delta
-        padded = np.pad(deltas, (0, -len(deltas) % NEIGHBOURS), "reflect").reshape(-1, NEIGHBOURS)
-        padded.sort(axis=1)
-        medians = padded[:, NEIGHBOURS // 2]
-        # A short spell of slow frames is not a new rate: it takes the level on either side of it.
-        medians = _around(_around(medians, SPELL_REACH).min(axis=0), SPELL_REACH).max(axis=0)
-        return _around(medians, 1)
-
-    @cached_property
     def usual(self) -> Floats:
-        """The median delta near each frame, taking the slower side of a change of rate."""
-        slower: Floats = self._medians.max(axis=0)
-        return slower.repeat(NEIGHBOURS)[: len(self.trace)]
-
-    @property
-    def usual_faster(self) -> Floats:
-        """The same, taking the faster side."""
-        faster: Floats = self._medians.min(axis=0)
-        return faster.repeat(NEIGHBOURS)[: len(self.trace)]
+        return self.account.usual()
 
     @cached_property
     def long(self) -> Mask:
@@ -175,15 +156,16 @@ class Evidence(Blocks):
     def calm(self) -> Mask:
         """The frames that show the game's usual rate."""
         calm = self.running & ~self.hitches
-        calm[0] = calm[self._held_up] = False
+        calm[0] = False
+        if len(self.held_up) < BUSY_SHARE * len(self.tape):  # else that is the rule on this machine
+            calm[list(self.held_up)] = False
         return calm
 
-    @property
-    def _held_up(self) -> Ints:
-        """The frames that other programs made long, unless those are the rule on this machine."""
-        busy = (e for e in self.tape.track("cause") if e.word("kind") == "machine")
-        frames = np.unique(np.fromiter((e.frame for e in busy if e.frame < len(self.tape)), int))
-        return frames if len(frames) < BUSY_SHARE * len(self.tape) else frames[:0]
+    @cached_property
+    def held_up(self) -> dict[int, float]:
+        """The frames that other programs made long, and by how much."""
+        busy = (event for event in self.tape.track("cause") if event.word("kind") == "machine")
+        return {event.frame: event.number("ms") for event in busy if event.frame < len(self.tape)}
 
     @cached_property
     def overloaded(self) -> Mask:
@@ -195,13 +177,9 @@ class Evidence(Blocks):
         heavy |= (cost >= STOPPED_AT * step) & (self.results.stop > 0)
         if self.trace.mode not in ("held", "assumed", "played"):  # there, work delays no frame
             heavy |= spiralling(self.trace)
-        return self.total(heavy & (updates > 0) & self.trace.counted) > self.total(updates > 0) / 2
-
-
-def _around(values: Floats, reach: int) -> Floats:
-    """A row for each shift of some values, from `reach` back to `reach` on."""
-    wide = np.pad(values, reach, "edge")
-    return np.array([wide[shift : shift + len(values)] for shift in range(2 * reach + 1)])
+        found = self.total(heavy & (updates > 0) & self.trace.counted) > self.total(updates > 0) / 2
+        found[1:-1] |= found[:-2] & found[2:]  # a block of a spiral may be only a frame or two
+        return found
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:

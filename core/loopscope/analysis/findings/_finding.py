@@ -13,6 +13,7 @@ from loopscope.tapes.columns import Ints
 
 Severity = Literal["info", "warning", "error"]
 SEVERITIES: tuple[Severity, ...] = ("info", "warning", "error")
+MOST_EFFECTS = 2  # that a finding names
 
 
 class Cause(Struct, frozen=True):
@@ -51,6 +52,23 @@ class Symptom(NamedTuple):
     """If not those that the tape gives for `frames`."""
     lesson: str | None = None
     """If not the detector's."""
+    explains: tuple[str, ...] = ()
+    """The ids of symptoms that have the same cause, if they lie among these frames."""
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        return SEVERITIES.index(self.severity), self.impact
+
+    def with_also(self, others: Sequence["Symptom"]) -> "Symptom":
+        """This symptom, with others of the same cause told within it."""
+        if not others:
+            return self
+        worst = sorted(others, key=lambda other: other.rank, reverse=True)[:MOST_EFFECTS]
+        titles = "; ".join(other.title[0].lower() + other.title[1:] for other in worst)
+        return self._replace(
+            severity=max(self, *others, key=lambda symptom: symptom.rank).severity,
+            message=f"{self.message} It also shows as: {titles}.",
+        )
 
 
 class Detector(NamedTuple):

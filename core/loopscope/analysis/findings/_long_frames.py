@@ -10,6 +10,11 @@ from loopscope.tapes.columns import Floats, Ints
 NOTICED_PER_MINUTE = 1  # hitches; one missed refresh now and then goes unnoticed
 SHORTEST_NOTICED = 20.0  # ms; a shorter frame is on time for most displays
 BUSY = 0.7  # of a frame: a processor that worked this long is what held it up
+IDLE = 0.5  # of a usual frame: work that is shorter cannot have made a frame late
+WORK_OR_WAIT = (
+    "To tell slow work from a late timer or a wait for the display, log the time of each frame's "
+    "work too: if that is long, use a profiler."
+)
 
 
 def severity_of(evidence: Evidence, frames: Ints) -> Severity:
@@ -25,26 +30,49 @@ def severity_of(evidence: Evidence, frames: Ints) -> Severity:
     return "warning" if often or common else "info"
 
 
+def work_says(evidence: Evidence, frames: Ints) -> str:
+    """What the work that was measured says about some slow frames; nothing if it is no guide."""
+    tape, deltas = evidence.tape, evidence.trace.raw_delta[frames]
+    these = "that frame" if len(frames) == 1 else "these frames"
+    if tape.gpu_time is not None and _mostly(tape.gpu_time[frames], BUSY * deltas):
+        return f"The GPU was busy for most of {these}: look at what is drawn or uploaded there."
+    if tape.cpu_time is None:
+        return ""
+    # A log may give a frame's work on the line before its delta.
+    work = np.maximum(tape.cpu_time[frames], tape.cpu_time[np.maximum(frames - 1, 0)])
+    if _mostly(work, BUSY * deltas):
+        return f"The game's own code took most of {these}: use a profiler there."
+    if tape.present_time is not None and _mostly(tape.present_time[frames], BUSY * deltas):
+        return (
+            f"Most of {these} went on presenting, which waits for the GPU or the display: draw "
+            "less, or look at vsync and the driver."
+        )
+    if _mostly(IDLE * np.minimum(deltas, evidence.usual[frames]), work):
+        return (
+            f"The work that was measured is only {np.median(work):.1f} ms, so making it cheaper "
+            "will not help. The rest goes to the timer or sleep that paces the loop, to a wait for "
+            "the display or the GPU, or to code that was not measured."
+        )
+    return ""
+
+
 def where_to_look(evidence: Evidence, frames: Ints) -> str:
     trace, tape = evidence.trace, evidence.tape
-    deltas, these = trace.raw_delta[frames], "that frame" if len(frames) == 1 else "these frames"
-
-    def mostly(work: Floats, least: Floats) -> bool:
-        return bool(np.mean(work > least) > 0.5)
-
-    if tape.gpu_time is not None and mostly(tape.gpu_time[frames], BUSY * deltas):
-        return f"The GPU was busy for most of {these}: look at what is drawn or uploaded there."
-    if tape.cpu_time is not None and mostly(tape.cpu_time[frames], BUSY * deltas):
-        return f"The game's own code took most of {these}: use a profiler there."
+    these = "that frame" if len(frames) == 1 else "these frames"
+    if known := work_says(evidence, frames):
+        return known
     if not evidence.is_the_games:
-        return f"Frame times alone cannot say why: use a profiler on {these}."
-    if trace.mode == "held":  # its costs did not delay these frames
-        return f"It is not the loop: use a profiler on {these}."
-    before = np.maximum(frames - 1, 0)
-    updating = trace.update_cost[before] * trace.results.updates[before]
-    if mostly(updating, deltas / 2):
-        return f"The updates before {these} took long: profile them, or limit them."
-    drawing = 0.0 if tape.render_cost is None else tape.render_cost[before]
-    if mostly(updating + drawing, evidence.usual[frames]):
-        return "It is not the loop: the work of the frame before missed a refresh. Profile it."
+        return f"Frame times alone cannot say why: use a profiler on {these}, for work or a wait."
+    if trace.mode != "held":  # there, its costs did not delay these frames
+        before = np.maximum(frames - 1, 0)
+        updating = trace.update_cost[before] * trace.results.updates[before]
+        if _mostly(updating, trace.raw_delta[frames] / 2):
+            return f"The updates before {these} took long: profile them, or limit them."
+        drawing = 0.0 if tape.render_cost is None else tape.render_cost[before]
+        if _mostly(updating + drawing, evidence.usual[frames]):
+            return "It is not the loop: the work of the frame before missed a refresh. Profile it."
     return f"It is not the loop: use a profiler on {these}."
+
+
+def _mostly(more: Floats, less: Floats) -> bool:
+    return bool(np.mean(more > less) > 0.5)

@@ -1,12 +1,13 @@
-"""Finds patterns in frame times: cycles, missed refreshes, scatter, and long-then-short pairs.
+"""Finds patterns in frame times: cycles, missed refreshes, scatter, and timestamp noise.
 
-All but the last are judged in rows of consecutive frames, so that a run may change as it goes.
+Most are judged in rows of consecutive frames, so that a run may change as it goes.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from loopscope.estimates.refresh import on_grid
 from loopscope.tapes.columns import Floats, Ints, Mask
 
 ROW = 60  # frames; five turns of the longest cycle
@@ -15,14 +16,16 @@ SWING_SHARE = 0.25  # of the usual frame, for the same reason at low rates
 
 LONGEST_CYCLE = 12
 FEWEST_TURNS = 4
+LASTING_ROWS = 3
 CYCLE_LIKENESS = 0.3  # frames a cycle apart differ by this share of what neighbours do, at most
 
-GRID_TOLERANCE = 0.15  # of a period, either side of a refresh
 ON_GRID = 0.9  # of the frames, and of the long ones among them
-SAME_COUNT = 1.3  # times the shortest frames: any longer waited for another refresh
 
 VISIBLE_SCATTER = 2.5  # ms from one frame to the next, as a rule; a jitter of ±1 ms gives 0.9
 SCATTER_SHARE = 0.15
+
+NOISE_SPAN = 8  # frames within which a late timestamp is made up for
+MADE_UP = 0.35  # of the variance that independent frames would add up to; a noisy clock gives 1/8
 
 PAIR_BALANCE = 0.2  # of a long frame's excess may be left after the short one
 
@@ -55,44 +58,27 @@ def cycle_lengths(rows: Rows) -> Ints:
     for length in range(min(LONGEST_CYCLE, deltas.shape[1] // FEWEST_TURNS), 1, -1):
         apart = np.abs(deltas[:, length:] - deltas[:, :-length]).mean(axis=1)
         lengths[swings & (apart < CYCLE_LIKENESS * neighbours)] = length
-    return lengths
+    # Among many uneven rows, one or two repeat by chance.
+    repeats = lengths > 0
+    lasting = (
+        np.convolve(repeats, np.ones(LASTING_ROWS), "full").max(initial=0) if repeats.any() else 0
+    )
+    return lengths * (repeats.sum() > swings.sum() / 2 or lasting >= LASTING_ROWS)
 
 
-class Grid(NamedTuple):
-    period: Floats
-    """For each row, the refresh that its frames wait for; 0 if they wait for none."""
-    missed: Mask
-    """For each frame, whether it took more refreshes than its row's shortest."""
-
-
-def refresh_grid(rows: Rows) -> Grid:
-    deltas = rows.deltas
-    third = min(2, deltas.shape[1] - 1)  # the shortest two may be strays
-    shortest = np.partition(deltas, third, axis=1)[:, [third]]
-    near = (deltas <= SAME_COUNT * shortest) & (deltas * SAME_COUNT >= shortest)
-    base = np.maximum((deltas * near).sum(axis=1, keepdims=True) / near.sum(axis=1)[:, None], 1e-3)
-    periods, missed = np.zeros(len(deltas)), np.zeros(deltas.shape, bool)
-    for fewest in (2, 1):  # between 20 and 30 fps on 60 Hz, frames take two refreshes or three
-        period = base / fewest
-        refreshes = np.rint(deltas / period)
-        on_grid = (np.abs(deltas - refreshes * period) <= GRID_TOLERANCE * period) & (refreshes > 0)
-        late = deltas > SAME_COUNT * base
-        fits = on_grid.mean(axis=1) >= ON_GRID
-        fits &= (on_grid & late).sum(axis=1) >= ON_GRID * late.sum(axis=1) - 0.5
-        # Frames that turn long once and stay so have a new rate, and missed nothing.
-        turns = np.count_nonzero(np.diff(late, axis=1), axis=1)
-        fits &= (turns > 1) | (late.sum(axis=1) <= 2)
-        if fewest > 1:  # on a grid this fine, a few long frames would fit by chance
-            fits &= late.mean(axis=1) > 1 - ON_GRID
-        time, count = ((column * on_grid)[fits].sum(axis=1) for column in (deltas, refreshes))
-        periods[fits], missed[fits] = time / count, (late & on_grid)[fits]
-    return Grid(periods, missed)
-
-
-def waited(deltas: Floats, period: float) -> Mask:
-    """The frames that took two refreshes or more, and ended on one."""
-    refreshes = np.rint(deltas / period)
-    return (refreshes > 1) & (np.abs(deltas - refreshes * period) <= GRID_TOLERANCE * period)
+def missed_refreshes(rows: Rows, periods: Floats) -> Mask:
+    """The frames that took more refreshes than their row's shortest, given each row's period."""
+    period = np.where(periods > 0, periods, np.inf)[:, None]
+    refreshes = np.rint(rows.deltas / period)
+    fits = on_grid(rows.deltas, np.where(periods > 0, periods, 1)[:, None]) & (refreshes > 0)
+    late = refreshes > np.where(fits, refreshes, np.inf).min(axis=1, keepdims=True)
+    late[:, :-1] &= (refreshes[:, :-1] != 2) | (refreshes[:, 1:] > 0)  # else it is a late timestamp
+    waits = fits.sum(axis=1) >= ON_GRID * (refreshes > 0).sum(axis=1) - 1
+    # Frames that turn long once and stay so have a new rate, and missed nothing.
+    turns = np.count_nonzero(np.diff(late, axis=1), axis=1)
+    waits &= (turns > 1) | (late.sum(axis=1) <= 2)
+    missed: Mask = late & fits & waits[:, None]
+    return missed
 
 
 def scattered(rows: Rows) -> Mask:
@@ -109,6 +95,15 @@ def self_correction(rows: Rows) -> float:
     excess = np.clip(rows.deltas - usual, -usual, usual)
     excess -= excess.mean(axis=1, keepdims=True)
     return -float((excess[:, 1:] * excess[:, :-1]).sum()) / (float((excess**2).sum()) or 1)
+
+
+def make_up_for_each_other(excess: Floats) -> bool:
+    """Whether frames that are off add up to the right time, as when only timestamps are."""
+    excess = excess[: len(excess) // NOISE_SPAN * NOISE_SPAN]
+    if len(excess) < ROW // 2:
+        return False
+    sums = excess.reshape(-1, NOISE_SPAN).sum(axis=1)
+    return bool(sums.var() < MADE_UP * NOISE_SPAN * excess.var())
 
 
 def pair_starts(deltas: Floats, usual: Floats, long: Ints) -> Ints:

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from loopscope.errors import FileError
+from loopscope.estimates.gaps import AT_REST
 from loopscope.files import read_text
 from loopscope.formats import limits
 from loopscope.formats.captures.choices import Choices, Stream, choose_stream
-from loopscope.tapes.columns import Floats, measured
+from loopscope.tapes.columns import Floats, Mask, measured
 from loopscope.tapes.events import TapeEvent
 from loopscope.tapes.provenance import Provenance
 from loopscope.tapes.tape import Tape
@@ -28,10 +29,22 @@ LATENCY = re.compile(
 MAX_DUMP = 2**27  # an hour at 120 Hz
 MAX_DUMP_ROWS = 1_000_000
 PENDING = 2**63 - 1  # stands for a time that has not come yet
-_COLUMNS = ("Vsync", "HandleInputStart", "SyncQueued", "SwapBuffers", "GpuCompleted")
+_COLUMNS = (
+    "Vsync",
+    "HandleInputStart",
+    "SyncQueued",
+    "SwapBuffers",
+    "GpuCompleted",
+    "IntendedVsync",
+    "FrameCompleted",
+)
 _PROCESS = re.compile(r"\*\* Graphics info for pid (\d+) \[(.*)\]")
 _WINDOW = re.compile(r"\s*(?:Window: )?(\S+/\S+?)(?:/android\.view\S*.*)?$")
-_IDLE = "Android draws only when something changes, so a long frame may be a spell of rest."
+SLOWEST_ANIMATION = 1000 / 30  # ms between frames
+_ON_SCREEN = (
+    "These are the times between frames on the screen, not the game's own deltas. Android draws "
+    "only when something changes, so a long frame may be a time of rest."
+)
 
 
 def read_framestats(path: Path, choices: Choices) -> Tape:
@@ -49,17 +62,38 @@ def read_framestats(path: Path, choices: Choices) -> Tape:
     ]
     index, labels = choose_stream(streams, choices.stream)
     rows = list(windows.values())[index]
-    vsync, began, queued, swapped, finished = np.array(sorted(rows.values())).T / 1e6
+    times = np.array(sorted(rows.values())).T / 1e6
+    vsync, began, queued, swapped, finished, intended, completed = times
+    unseen = _unseen(sorted(rows), following[list(windows)[index]])
+    ended = np.max([vsync, queued, swapped, finished, completed], axis=0)
+    deltas, rests = _less_rest(vsync, intended, ended)
+    rests[[event.frame for event in unseen]] = False
+    at_rest = (TapeEvent(frame, "hidden", AT_REST) for frame in np.flatnonzero(rests).tolist())
     return Tape(
-        np.diff(vsync),
-        description=_IDLE,
-        events=_unseen(sorted(rows), following[list(windows)[index]]),
+        deltas,
+        events=(*unseen, *at_rest),
         cpu_time=_between(began, queued),
         gpu_time=_between(swapped, finished),
         provenance=Provenance(tool="Android gfxinfo"),
         stream=streams[index].label,
         streams=labels,
     )
+
+
+def _less_rest(vsync: Floats, intended: Floats, ended: Floats) -> tuple[Floats, Mask]:
+    """The deltas, and which are rests: Android draws only when something changes.
+
+    An app is at rest from the end of one frame until it intends the next. A frame that then starts
+    late counts from when it was intended.
+    """
+    deltas = np.diff(vsync)
+    period = min(float(np.median(deltas)), SLOWEST_ANIMATION)
+    rested = (intended[1:] - ended[:-1] > period) & (deltas > 1.5 * period)
+    lateness = (vsync - intended)[1:]
+    # The frame before the rest may itself have been slow.
+    overrun = np.maximum(ended - vsync - 2 * period, 0)[:-1]
+    late = rested & (lateness + overrun > period / 2)
+    return np.where(late, np.minimum(period + lateness + overrun, deltas), deltas), rested & ~late
 
 
 def read_latency(path: Path) -> Tape:
@@ -81,7 +115,7 @@ def read_latency(path: Path) -> Tape:
     ordered = sorted(shown)
     return Tape(
         np.diff(np.array(ordered) / 1e6),
-        description="These are the times between frames on the screen, not the game's own deltas.",
+        description=_ON_SCREEN,
         events=_unseen(ordered, following),
         provenance=Provenance(tool="SurfaceFlinger"),
     )

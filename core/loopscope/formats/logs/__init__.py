@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from loopscope.errors import FileError
+from loopscope.errors import AmbiguousFileError, FileError
 from loopscope.formats.captures import Choices
-from loopscope.formats.logs import clocks, console, lists, table, values
-from loopscope.formats.logs.choice import choose_series, refuse_remarked_frames
+from loopscope.formats.logs import clocks, console, extras, lists, table, values
+from loopscope.formats.logs.choice import choose_series, refuse_remarked_frames, which_column
 from loopscope.formats.logs.series import Series
 from loopscope.formats.sheets.numbers import UNITS
+from loopscope.loops.loop import Loop
 from loopscope.tapes.columns import Floats
 from loopscope.tapes.events import TapeEvent
 from loopscope.tapes.provenance import Provenance
-from loopscope.tapes.tape import Tape
+from loopscope.tapes.tape import Change, Tape
 
 __all__ = ["read_log"]
 
@@ -28,8 +29,33 @@ def read_log(path: Path, head: str, choices: Choices) -> Tape:
     """The log at `path`, whose text begins with `head`."""
     kind = _option("kind", choices.kind, values.KINDS)
     unit = _option("unit", choices.unit, tuple(UNITS))
-    found = _series(path, head, choices.column)
-    chosen = choose_series(found, choices.column)
+    found = _series(path, head, choices.column, insisted=bool(kind))
+    try:
+        chosen = choose_series(found, choices.column)
+    except AmbiguousFileError as doubt:
+        raise _with_usable_choices(doubt, found, kind, unit) from None
+    return _tape(chosen, found, kind, unit)
+
+
+def _with_usable_choices(
+    doubt: AmbiguousFileError, found: list[Series], kind: str, unit: str
+) -> FileError:
+    """Offer no column that would then be refused."""
+    usable, refusals = [], []
+    for series in (each for each in found if each.name in doubt.choices):
+        try:
+            if not series.fault.startswith(table.UNREAD):
+                _tape(series, found, kind, unit)
+        except AmbiguousFileError:
+            pass
+        except FileError as refusal:
+            refusals.append(refusal)
+            continue
+        usable.append(series.name)
+    return which_column(usable) if usable else refusals[-1]
+
+
+def _tape(chosen: Series, found: list[Series], kind: str, unit: str) -> Tape:
     if chosen.fault:
         raise FileError(chosen.fault)
     chosen, dropped_total = values.without_total(chosen)
@@ -43,12 +69,21 @@ def read_log(path: Path, head: str, choices: Choices) -> Tape:
     deltas = steps * UNITS[unit]
 
     clocks.refuse_skipped_frames(chosen, others)
-    notes = [clocks.check(deltas, clock)] if clock else []
+    notes = [clocks.check(deltas, clock, insisted)] if clock else []
+    if (
+        kind == "deltas"
+        and not insisted
+        and (real := extras.real_times(others, deltas)) is not None
+    ):
+        return _clamped(real, float(deltas.max()))
     if not insisted:
         values.refuse_sampled(chosen, others, deltas, kind, clocked=clock is not None)
         if kind == "deltas":
             refuse_remarked_frames(chosen, others)
-    if unread := [x.name for x in others if x.on_other_lines(chosen)]:
+    work = extras.work_columns(others, deltas, unit)
+    if work:
+        notes.append("It also gives the time of each frame's work.")
+    elif unread := [x.name for x in others if x.on_other_lines(chosen)]:
         notes.append(f"Other lines were left out: {', '.join(unread):.100}.")
     if dropped_total:
         notes.append("The last value is the total of the others, and was left out.")
@@ -56,6 +91,24 @@ def read_log(path: Path, head: str, choices: Choices) -> Tape:
         np.maximum(deltas, 0),
         description=" ".join(filter(None, [_how_read(chosen, kind, unit), *notes])),
         events=_clock_events(deltas),
+        provenance=Provenance(tool="frame log"),
+        hz=extras.meant_rate(others),
+        cpu_time=work.get("cpu_time"),
+        gpu_time=work.get("gpu_time"),
+        present_time=work.get("present_time"),
+        sleep_time=work.get("sleep_time"),
+    )
+
+
+def _clamped(real: Floats, clamp: float) -> Tape:
+    """The frames as the counter has them, and the loop that would have logged such a delta."""
+    return Tape(
+        real,
+        description=f"The delta is stuck at {clamp:.1f} ms while the log's own counter shows "
+        f"{1000 / np.median(real):.0f} fps, so it is read as clamped, and frame times are the "
+        "counter's. If it is a fixed step that runs several times a frame, this speed is wrong: "
+        "log the clock too.",
+        changes=(Change(0, Loop.of("variable", max_frame_delta=max(clamp, 1))),),
         provenance=Provenance(tool="frame log"),
     )
 
@@ -66,10 +119,12 @@ def _option(option: str, given: str | None, allowed: tuple[str, ...]) -> str:
     return (given or "").lower()
 
 
-def _series(path: Path, head: str, wanted: str | None) -> list[Series]:
+def _series(path: Path, head: str, wanted: str | None, insisted: bool) -> list[Series]:
     if (label := lists.label_of_list(head)) is not None:
         return [lists.read_list(path, head, label)]
     if layout := table.layout(head, wanted):
+        if not insisted:
+            values.refuse_timed_rows(table.row_interval(head, layout))
         return table.read_columns(path, layout, wanted)
     return console.read_console(path, head)
 

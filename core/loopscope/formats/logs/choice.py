@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from loopscope.errors import AmbiguousFileError, FileError
+from loopscope.estimates.refresh import display_rate
 from loopscope.formats.logs.labels import Role
 from loopscope.formats.logs.series import FEW, UNKNOWN, Series
 from loopscope.formats.sheets.heading import key
@@ -29,8 +30,11 @@ def choose_series(found: list[Series], wanted: str | None) -> Series:
         raise FileError(UNKNOWN)
     if all(series.role is Role.AVERAGE or series.alarms for series in candidates):
         return candidates[0]  # which is then refused, with the reason
-    names = [series.name for series in candidates]
-    raise AmbiguousFileError(
+    raise which_column([series.name for series in candidates])
+
+
+def which_column(names: list[str]) -> AmbiguousFileError:
+    return AmbiguousFileError(
         "it is not a known capture, and nothing says which numbers time its frames: choose with "
         f"--column ({', '.join(names):.200})",
         "column",
@@ -132,11 +136,21 @@ def _best(candidates: list[Series]) -> Series | None:
     if rates:
         bare = _only(_unexplained(having(Role.UNNAMED)))
         return _only(rates) if not bare else bare if agree(bare, rates[0]) else None
+    if len(candidates) == 1 and _is_printed_by_update(candidates[0]):
+        return candidates[0]
     # Any log has a clock: it times frames only if the log holds nothing else.
     best = _only(_unexplained(candidates) or candidates)
     if best and best.role in (Role.UNNAMED, Role.TIME) and (best.position or not best.rises):
         return best
     return None
+
+
+def _is_printed_by_update(series: Series) -> bool:
+    """Beside "update" may be its delta or its cost, but only a delta keeps to a display's rate."""
+    if series.label.lower() != "update" or series.fault:
+        return False
+    mean = float(series.values.mean())
+    return any(display_rate(mean * scale) for scale in (1000, 1, 0.001))
 
 
 def _unexplained(candidates: list[Series]) -> list[Series]:

@@ -15,6 +15,7 @@ STRETCHES = 9  # most must be out, since one pause in a full log is no sampling
 ROW_TOLERANCE = 0.3  # how far a clock's steps may usually be from the frame times
 LATENESS = 20.0  # ms; a line is written some time after its frame
 UNSEEN = 1000.0  # ms that the clock may run on with no frame, before that is mentioned
+PRINTING = 1.0  # ms for a line; lines that come faster were printed together, after the run
 _CLOCK_UNITS = ("ns", "us", "ms", "s")
 
 
@@ -67,7 +68,7 @@ def refuse_skipped_frames(chosen: Series, others: list[Series]) -> None:
             )
 
 
-def check(deltas: Floats, clock: Clock) -> str:
+def check(deltas: Floats, clock: Clock, insisted: bool) -> str:
     """Refuse a log that its clock contradicts. Return a note if the clock saw more time."""
     logged = np.maximum(deltas[1:], 0)
     units = [clock.unit] if clock.unit in _CLOCK_UNITS else _CLOCK_UNITS
@@ -79,10 +80,12 @@ def check(deltas: Floats, clock: Clock) -> str:
             return note if unseen > UNSEEN + logged.sum() / 100 else ""
     spans = [clock.steps.sum() * UNITS[unit] for unit in units]
     span = next((span for span in spans if span > logged.sum()), spans[-1])
-    if span < logged.sum() / 10:
-        return ""  # the lines were printed together, after the run
+    if span < logged.sum() / 10 and (insisted or span < PRINTING * len(logged)):
+        return ""
     cause = (
-        "is sampled, or has only some frames" if span > logged.sum() else "is not a line a frame"
+        "is sampled, or has only some frames"
+        if span > logged.sum()
+        else "is not a line a frame, but sampled or repeated"
     )
     doubt = "" if clock.sure else f". If column {clock.name} is no clock, say so with --kind deltas"
     raise FileError(

@@ -1,5 +1,6 @@
 """A log in columns, with or without their names."""
 
+import re
 import statistics
 from pathlib import Path
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loopscope.formats.logs.labels import Role, meaning
-from loopscope.formats.logs.series import Series
+from loopscope.formats.logs.series import FEW, Series, usual
 from loopscope.formats.sheets.cells import COMMENT, Cells
 from loopscope.formats.sheets.heading import SEPARATORS, Heading, split
 from loopscope.formats.sheets.numbers import NO_VALUE, is_number
@@ -17,6 +18,8 @@ MOST_COLUMNS = 12  # that are read at once
 MOST_CELLS = 500  # in a row; those after them are not looked at
 ALIKE = 0.8  # the share of lines that must have a separator for it to be the table's
 NO_SEPARATOR = "\x1f"
+UNREAD = "choose it with --column"
+_TIME_OF_DAY = re.compile(r"\b(\d\d?):(\d\d?):(\d\d?(?:\.\d+)?)", re.ASCII)
 _TIMING = (Role.DELTA, Role.TIMESTAMP, Role.RATE, Role.TIME, Role.FRAME)
 
 Rows = dict[int, list[str]]
@@ -55,13 +58,22 @@ def layout(head: str, wanted: str | None) -> Layout | None:
     return Layout(heading, numeric) if numeric else None
 
 
+def row_interval(head: str, layout: Layout) -> float:
+    """The usual ms between the first rows, if they give the time of day; else 0."""
+    rows = head.split("\n", TOP_LINES)[layout.heading.line : TOP_LINES]
+    found = filter(None, (_TIME_OF_DAY.search(row[:1000]) for row in rows))
+    times = [3600 * int(m[1]) + 60 * int(m[2]) + float(m[3]) for m in found]
+    return 1000 * usual(np.diff(times)) if len(times) > max(len(rows) / 2, FEW) else 0.0
+
+
 def read_columns(path: Path, layout: Layout, wanted: str | None) -> list[Series]:
     """The columns that may hold the frames or tell their time. The rest are there by name only."""
     heading = layout.heading
     roles = {index: meaning(heading.cells[index]).role for index in layout.numeric}
     chosen = [heading.find(wanted)] if wanted else []
     timing = [index for role in _TIMING for index in roles if roles[index] is role]
-    rest = [] if Role.DELTA in roles.values() else layout.numeric
+    parts = [index for index in roles if roles[index] is Role.PART]
+    rest = parts if Role.DELTA in roles.values() else layout.numeric
     read = list(dict.fromkeys([*chosen, *timing, *rest]))[:MOST_COLUMNS]
     cells = Cells(path, heading, read)
 
@@ -77,7 +89,7 @@ def read_columns(path: Path, layout: Layout, wanted: str | None) -> list[Series]
             position=index + 1,
             written_in=cells.units.get(index, ""),
             origin=f"the column {heading.labels[index]:.60}" if title or len(roles) > 1 else "",
-            fault=fault or ("" if index in read else f"choose it with --column {index + 1}"),
+            fault=fault or ("" if index in read else f"{UNREAD} {index + 1}"),
         )
 
     return [series(index) for index in sorted({*read, *rest[: 2 * MOST_COLUMNS]})]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from loopscope.errors import AmbiguousFileError, FileError
+from loopscope.estimates.refresh import COMMON_DISPLAYS
 from loopscope.formats.logs import clocks
 from loopscope.formats.logs.choice import agree
 from loopscope.formats.logs.labels import Role
@@ -24,9 +25,9 @@ PLAUSIBLE = {
 }
 """The usual frame time in ms that makes each unit worth considering."""
 OUTRUN = 0.25  # with this share of steps at 0 a loop outruns its clock, and may be very fast
-DISPLAYS = (60, 120, 144, 165, 240)  # Hz; common rates that are rare as frame times in ms
 NEAR_DISPLAY = 0.03
 TIMER = 450.0  # ms; lines that are always further apart than this are written by a timer
+LONG = 4  # times the usual frame
 GROWTH = 3.0  # a clock's steps do not grow so much through a log; an overloaded loop's deltas do
 HELD = 0.75  # the share of lines that repeat the last value, in a counter that is seldom updated
 SMOOTH = -0.2
@@ -73,7 +74,7 @@ def kind_of(series: Series, unit_given: bool) -> str:
 def _may_be_rates(series: Series) -> bool:
     """Rates gather at the display's, with the slow frames below it."""
     high = float(np.quantile(series.values, 0.75))
-    return not series.rises and any(abs(high / hz - 1) <= NEAR_DISPLAY for hz in DISPLAYS)
+    return not series.rises and any(abs(high / hz - 1) <= NEAR_DISPLAY for hz in COMMON_DISPLAYS)
 
 
 def _is_far_on(series: Series) -> bool:
@@ -163,11 +164,17 @@ def refuse_sampled(
     elif kind == "deltas" and (counter := _contradicting_counter(deltas, others)):
         cause = (
             f"these times make {1000 / deltas.mean():.0f} fps, but the log's own counter shows "
-            f"{np.median(counter.values):.0f}, so they may be fixed, clamped or part of a frame"
+            f"{np.median(counter.values):.0f}, so they may be sampled, fixed or clamped"
         )
     else:
         return
     raise FileError(f"{cause}. {_LOG_DELTAS} {kind}")
+
+
+def refuse_timed_rows(interval: float) -> None:
+    if interval > TIMER:
+        cause = f"this log is sampled: it has a row about every {interval / 1000:.3g} s"
+        raise FileError(f"{cause}. {_LOG_DELTAS} deltas or rates")
 
 
 def _contradicting_counter(deltas: Floats, others: list[Series]) -> Series | None:
@@ -175,8 +182,9 @@ def _contradicting_counter(deltas: Floats, others: list[Series]) -> Series | Non
     counters = [x for x in others if x.role is Role.RATE and np.count_nonzero(x.values > 0) > 1]
     if not counters or deltas.mean() <= 0 or usual(deltas) <= 0:
         return None
-    # A pause lowers the mean rate and not the usual one, and a counter may follow either.
-    slowest, fastest = sorted((1000 / float(deltas.mean()), 1000 / usual(deltas)))
+    # A long frame lowers the mean rate, and a counter may or may not have seen it.
+    ordinary = deltas[deltas <= LONG * usual(deltas)]
+    slowest, fastest = sorted(1000 / float(each.mean()) for each in (deltas, ordinary))
     for counter in counters:
         shown = counter.values[counter.values > 0]
         if shown.min() <= clocks.MISMATCH * fastest and slowest <= clocks.MISMATCH * shown.max():

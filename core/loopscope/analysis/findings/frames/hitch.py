@@ -35,8 +35,8 @@ def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
 def _by_cause(evidence: FrameEvidence, frames: Ints) -> Iterator[Symptom]:
     deltas, main = evidence.trace.raw_delta, evidence.delivery.causes
     groups = defaultdict(list)
-    for frame in frames.tolist():
-        groups[causes.culprit(main[frame])].append(frame)
+    for frame, is_loading in zip(frames.tolist(), evidence.is_loading(frames), strict=True):
+        groups[causes.culprit(main[frame]), is_loading].append(frame)
     ranked = sorted(map(np.array, groups.values()), key=lambda group: -deltas[group].sum())
     for group in ranked[:MOST_CULPRITS]:
         (cause,) = causes.added_up(main[frame] for frame in group.tolist())

@@ -8,16 +8,20 @@ from loopscope.analysis import thresholds
 from loopscope.analysis.findings import _causes as causes
 from loopscope.analysis.findings._delivery import FrameEvidence
 from loopscope.analysis.findings._evidence import BLOCK
-from loopscope.analysis.findings._finding import Detector, Symptom
+from loopscope.analysis.findings._finding import Cause, Detector, Symptom
+from loopscope.analysis.findings._long_frames import WORK_OR_WAIT, work_says
 from loopscope.analysis.metrics import duration
 from loopscope.tapes.columns import Floats, Ints, Mask
 
 FILM_RATE = 24.0  # below it, motion looks like a series of pictures
-SMOOTH_RATE = 60.0  # a game that has this has enough, and its cap may be only a ceiling
+SMOOTH_RATE = 60.0  # a game that has this has enough, unless it asks for more
+HIGHEST_MEANT = 500.0  # no display is faster, so a higher cap is only a ceiling
+WINDOWS_TICK, TICK_TOLERANCE = 15.625, 0.03  # ms, and of that; its timers wake on these by default
 DIP = 0.1  # one second must be this far under its target: a stray long frame is not
 NEARLY_ALL = 0.9  # of the frames
 HELD_PERCENTILE = 75  # of the seconds
 FALL = 0.8  # of the rate that is held, or of a smooth one: an uncapped game wanders by less
+CULPRIT = 0.3  # of the time by which frames are late
 LASTING = 0.1  # of the run; a shorter dip is told by its long frames
 LASTING_SECONDS = 3  # unless it goes on for this long
 
@@ -29,7 +33,9 @@ def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
     judged = (seconds > BLOCK / 4000) & ~evidence.overloaded
     fps = evidence.total(evidence.calm) / np.maximum(seconds, 1e-9)
     target = np.full(len(fps), evidence.target_fps) if evidence.target_fps else evidence.asked
-    enough = target if evidence.target_fps else np.minimum(target, SMOOTH_RATE)
+    enough = np.where(target > HIGHEST_MEANT, SMOOTH_RATE, target)
+    if evidence.target_fps:
+        enough = target
     yield from _symptom(evidence, judged & _short_of(enough, fps), target)
     low = (target == 0) & (fps < FILM_RATE * (1 - thresholds.MISSED_RATE))
     too_low = list(_symptom(evidence, judged & low, target))
@@ -56,16 +62,38 @@ def _symptom(evidence: FrameEvidence, blocks: Mask, target: Floats) -> Iterator[
         message = f"{took}, where {1000 / wanted:.1f} ms was meant."
     else:
         title, message = f"The rate is only {fps:.3g} fps", f"{took}: too slow to look like motion."
+    # Vsync holds a game to its display, whatever higher cap it has.
+    hz = evidence.account.refresh_hz or 0
+    held_by_display = hz >= SMOOTH_RATE and abs(fps / hz - 1) < thresholds.WRONG_SPEED
+    advice = _advice(evidence, frames, wanted)
+    if held_by_display:
+        advice = f"That is the rate of a {hz:g} Hz display, so vsync may be what holds it there."
+    is_smooth = held_by_display or fps > 2 * SMOOTH_RATE
     yield Symptom(
-        "warning",
+        "info" if is_smooth and not evidence.target_fps else "warning",
         frames,
         title,
         message,
         impact=(1 - fps / (wanted or SMOOTH_RATE)) * evidence.share(frames) / 2,
-        otherwise=_advice(evidence, frames, wanted),
+        otherwise=advice,
         measured=True,
         lesson="sleeping-is-not-pacing" if wanted else None,
+        explains=_explained(evidence, frames),
     )
+
+
+def _explained(evidence: FrameEvidence, frames: Ints) -> tuple[str, ...]:
+    """Late frames are why the rate is low. Hitches are, if they have its culprit."""
+    late = "uneven-delivery", "cycle"
+    return (*late, "hitch") if _culprit(evidence, frames) else late
+
+
+def _culprit(evidence: FrameEvidence, frames: Ints) -> Cause | None:
+    """The longest cause, if it is of more than a few of the frames."""
+    known = causes.causes_of(evidence.tape, frames)
+    meant = 1000 / (float(evidence.asked.max()) or SMOOTH_RATE)
+    time = float(np.maximum(evidence.trace.raw_delta[frames] - meant, 0).sum())
+    return known[0] if known and known[0].ms > CULPRIT * time else None
 
 
 def _fall(evidence: FrameEvidence, blocks: Mask, fps: Floats) -> Iterator[Symptom]:
@@ -84,7 +112,7 @@ def _fall(evidence: FrameEvidence, blocks: Mask, fps: Floats) -> Iterator[Sympto
         f"For {duration(evidence.trace.raw_delta[slow].sum())} a frame takes "
         f"{1000 / evidence.fps(slow):.1f} ms, where the game otherwise needs {1000 / held:.1f}.",
         impact=evidence.share(slow) / 4,
-        otherwise="Unless it lowers its cap there on purpose, profile that part of the game.",
+        otherwise=_advice(evidence, slow, 0),
         measured=True,
     )
 
@@ -101,10 +129,17 @@ def _advice(evidence: FrameEvidence, frames: Ints, wanted: float) -> str:
                 f"The work fits, but the game sleeps {spare:.1f} ms a frame: its timer wakes late, "
                 "or it also sleeps elsewhere. Use one pacer: vsync, or absolute deadlines."
             )
-    if known := causes.causes_of(tape, frames):
-        cure = causes.cure(known[0], tape, frames)
-        return f"The longest cause: {causes.name(known[0])}. {cure}"
-    return "Either the frames' work takes that long, or the timer that paces them wakes late."
+    if culprit := _culprit(evidence, frames):
+        return f"The longest cause: {causes.name(culprit)}. {causes.cure(culprit, tape, frames)}"
+    if said := work_says(evidence, frames):
+        return said
+    ticks = evidence.account.usual_at(frames) / WINDOWS_TICK
+    if wanted and 1 <= round(ticks) <= 3 and abs(ticks / round(ticks) - 1) < TICK_TOLERANCE:
+        return (
+            "That is a whole number of Windows' timer ticks of 15.6 ms, so a sleep probably wakes "
+            "late: raise the timer's resolution, or pace by vsync."
+        )
+    return f"Either the work takes that long, or the game waits for something. {WORK_OR_WAIT}"
 
 
 DETECTOR = Detector(detect, "the frame rate")

@@ -11,7 +11,7 @@ from loopscope.analysis.findings._finding import Detector, Symptom
 from loopscope.analysis.findings._measures import BURST
 from loopscope.analysis.findings._remedies import clamps
 from loopscope.analysis.metrics import duration
-from loopscope.estimates.gaps import hidden_frames
+from loopscope.estimates.gaps import AT_REST, hidden_frames
 from loopscope.tapes.columns import Ints
 
 HARMLESS = 400.0  # game time in one frame; engines clamp at up to a third of a second
@@ -55,11 +55,13 @@ def _freezes(evidence: Evidence, frames: Ints) -> Symptom:
 
 def _hidden(evidence: Evidence, frames: Ints) -> Symptom:
     length = duration(evidence.trace.raw_delta[frames].sum())
+    at_rest = any(event.text == AT_REST for event in evidence.tape.track("hidden"))
+    what = "The app had nothing to draw" if at_rest else "The game was hidden or paused"
     return Symptom(
         "info",
         frames,
         f"A pause of {length}" if len(frames) == 1 else f"{len(frames):,} pauses",
-        f"The game was hidden or paused for {length}, which the figures leave out.",
+        f"{what} for {length}, which the figures leave out.",
         impact=0,
         measured=True,
     )

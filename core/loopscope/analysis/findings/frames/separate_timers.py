@@ -12,7 +12,9 @@ OUT_OF_STEP = 0.05  # of the draws; two timers at one rate slip less often than 
 
 
 def applies(trace: Trace) -> bool:
-    """A loop with a limiter of its own is judged by that."""
+    """A loop with a limiter is judged by that. A page's skipped callback is no update."""
+    if trace.tape.language == "javascript" and not trace.has_updates:
+        return False
     limited = trace.loop and any(trace.loop.values.get(name) for name in ("max_fps", "limit"))
     seen = trace.mode in ("observed", "measured") and not limited
     return seen and not trace.results.rendered.all()

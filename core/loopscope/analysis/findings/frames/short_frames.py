@@ -18,7 +18,7 @@ def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
         frames,
         f"{len(frames):,} short frames of {short:.1f} ms",
         f"{len(frames):,} frames ({share:.1%}) took about {short:.1f} ms where "
-        f"{evidence.typical(evidence.usual, frames):.1f} ms is usual. A game that moves by the "
+        f"{evidence.account.usual_at(frames):.1f} ms is usual. A game that moves by the "
         "delta almost stands still on them, and one that moves by the frame jumps ahead.",
         impact=min(5 * share, 0.5),
         otherwise="Look for a second call of the loop, or for a frame that does not wait for the "

@@ -11,11 +11,6 @@ from loopscope.analysis.findings._remedies import another_loop
 from loopscope.analysis.thresholds import LONG_FACTOR, NOTICED_SPEED
 
 USUAL_RATES = (30, 60, 75, 90, 120, 144, 240)
-FEWEST_FRAMES = 20
-ON_TIME = 0.8  # of the frames; with fewer, something else than the timer sets the rate
-TIMER_SPREAD = 1.2  # ms; most frames of such a timer are within one of its ticks
-STEADY_MARGIN, STEADY_SHARE = 0.05, 0.005  # in ms and of the period, from second to second
-STEADY_SECONDS = 0.8  # of the run
 SMALLEST_CUT = 0.1  # ms; less than this changes the rate by too little to tell
 OVERSLEEP = 0.75  # of the cut, that a timer may sleep too long and still run fast
 UNDERSLEEP = 0.03  # ms
@@ -23,7 +18,7 @@ UNDERSLEEP = 0.03  # ms
 
 def rounded_rate(evidence: LoopEvidence) -> float | None:
     """The rate that was asked for, if the frames come at its period cut to a whole number."""
-    period = _steady_period(evidence)
+    period = evidence.account.steady_period
     if period is None:
         return None
     if asked := _asked_rate(evidence):
@@ -47,21 +42,6 @@ def _asked_rate(evidence: LoopEvidence) -> float:
         rate = round(1000 / loop.settings.delta, 6)
         return rate if rate in USUAL_RATES else 0.0
     return 0.0
-
-
-def _steady_period(evidence: LoopEvidence) -> float | None:
-    """A timer holds its rate from second to second; a game that runs flat out does not."""
-    deltas, usual = evidence.tape.deltas, evidence.calm & ~evidence.long
-    if np.count_nonzero(usual) < max(FEWEST_FRAMES, ON_TIME * len(deltas)):
-        return None
-    low, high = np.percentile(deltas[usual], [20, 80], overwrite_input=True)
-    if high > low + TIMER_SPREAD:
-        return None
-    near = usual & (deltas >= low - TIMER_SPREAD) & (deltas <= high + TIMER_SPREAD)
-    times, frames = evidence.total(deltas * near), evidence.total(near)
-    period = float(times.sum() / frames.sum())
-    steady = np.abs(times / np.maximum(frames, 1) - period) < STEADY_MARGIN + STEADY_SHARE * period
-    return period if steady.mean() >= STEADY_SECONDS else None
 
 
 def detect(evidence: LoopEvidence) -> Iterator[Symptom]:

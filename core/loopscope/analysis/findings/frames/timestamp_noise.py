@@ -11,9 +11,9 @@ from loopscope.analysis.findings._measures import JUDDER
 from loopscope.analysis.findings._remedies import Remedy
 from loopscope.tapes.columns import Ints
 
-CURE = (
-    "A profiler will not help: snap the delta to the refresh period, or smooth it over a few "
-    "frames."
+ADVICE = (
+    "If the display shows them evenly, only the timestamps are off: snap the delta to the refresh "
+    "period, or smooth it over a few frames."
 )
 _REMEDIES: list[Remedy] = [
     {"frame_delta_smoothing": True},
@@ -24,24 +24,26 @@ _REMEDIES: list[Remedy] = [
 
 def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
     delivery, deltas = evidence.delivery, evidence.trace.raw_delta
-    if len(starts := delivery.pairs):
+    paired = np.union1d(starts := delivery.pairs, starts + 1)
+    if len(delivery.noise):
+        frames = np.union1d(delivery.noise, paired)
+        low, high = np.percentile(deltas[frames], [0.5, 99.5]).tolist()
+        yield from _symptom(
+            evidence,
+            frames,
+            f"Timestamp noise: {low:.1f} to {high:.1f} ms",
+            f"Frames keep to {evidence.fps(frames):.3g} fps, but their times range from "
+            f"{low:.1f} to {high:.1f} ms, and make up for each other.",
+        )
+    elif len(starts):
         both = np.sort([deltas[starts], deltas[starts + 1]], axis=0)
         short, long = np.median(both, axis=1).tolist()
         yield from _symptom(
             evidence,
-            np.union1d(starts, starts + 1),
+            paired,
             f"{len(starts):,} long-then-short pairs",
             f"{len(starts):,} times a frame of about {long:.1f} ms comes with one of {short:.1f} "
-            "ms. Each pair sums to two refreshes, so no time is lost: one timestamp was off.",
-        )
-    if len(frames := delivery.scatter) and delivery.noisy_clock:
-        low, high = np.percentile(deltas[frames], [5, 95]).tolist()
-        yield from _symptom(
-            evidence,
-            frames,
-            f"Timestamp noise: {low:.0f} to {high:.0f} ms",
-            f"Frames keep to {evidence.fps(frames):.3g} fps, but their times scatter from "
-            f"{low:.1f} to {high:.1f} ms, each making up for the one before.",
+            "ms. Each pair adds up to two usual frames, so no time is lost.",
         )
 
 
@@ -64,7 +66,7 @@ def _symptom(evidence: FrameEvidence, frames: Ints, title: str, message: str) ->
         impact=0.2 * evidence.share(frames) + 0.05,
         remedies=_REMEDIES if evidence.is_the_games else (),
         measure=JUDDER,
-        otherwise=CURE,
+        otherwise=ADVICE,
         measured=True,
     )
 

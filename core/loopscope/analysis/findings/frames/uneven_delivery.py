@@ -7,34 +7,47 @@ import numpy as np
 from loopscope.analysis import thresholds
 from loopscope.analysis.findings._delivery import FrameEvidence
 from loopscope.analysis.findings._finding import Detector, Symptom
-from loopscope.analysis.findings._long_frames import severity_of, where_to_look
+from loopscope.analysis.findings._long_frames import (
+    WORK_OR_WAIT,
+    severity_of,
+    where_to_look,
+    work_says,
+)
 from loopscope.analysis.metrics import duration
 from loopscope.tapes.columns import Ints
 
 CLOCKWORK = 0.05  # long frames whose spacing varies by less than this come from a timer
-TOO_COMMON = 0.1  # of the frames: the game's usual work is too near its limit
+TOO_COMMON = 0.1  # of the frames: the game's usual frame is too near its limit
 FEWEST_SPACINGS = 4
+CATCHING_UP = 0.5  # of the usual frame; shorter ones after a long one make up for it
+LONGEST_CATCH_UP = 16  # frames
 
 
 def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
+    """One finding, however many ways the frames are late."""
     delivery = evidence.delivery
-    if len(delivery.late) >= thresholds.FEWEST_REPEATS:
-        yield _long_frames(evidence, delivery.late)
-    if len(delivery.missed):
-        yield _missed_refreshes(evidence, delivery.missed)
-    if len(delivery.scatter) and not delivery.noisy_clock:
-        yield _scatter(evidence, delivery.scatter)
+    late = delivery.late if len(delivery.late) >= thresholds.FEWEST_REPEATS else delivery.late[:0]
+    found = []
+    if len(delivery.missed) and len(delivery.missed) >= len(late):
+        found.append(_missed_refreshes(evidence, np.union1d(delivery.missed, late)))
+    elif len(late):
+        found.append(_long_frames(evidence, np.union1d(delivery.missed, late)))
+    if len(delivery.scatter):
+        found.append(_scatter(evidence, delivery.scatter))
+    if found:
+        worst, *others = sorted(found, key=lambda symptom: symptom.rank, reverse=True)
+        yield worst.with_also(others)
 
 
 def _long_frames(evidence: FrameEvidence, frames: Ints) -> Symptom:
-    deltas, usual = evidence.trace.raw_delta[frames], float(np.median(evidence.trace.raw_delta))
+    deltas, usual = evidence.trace.raw_delta[frames], evidence.account.usual_at(frames)
     return Symptom(
         severity_of(evidence, frames),
         frames,
         f"Uneven delivery: {len(frames):,} long frames",
         f"{len(frames):,} frames ({len(frames) / len(evidence.trace):.1%}) took far longer than "
-        f"the usual {usual:.1f} ms; the worst is frame {evidence.number(frames[deltas.argmax()])}, "
-        f"at {duration(deltas.max())}.{_rhythm(evidence, frames)}",
+        f"the usual {usual:.1f} ms. {_worst(evidence, frames)}{_rhythm(evidence, frames)}"
+        f"{_catch_up(evidence, frames, usual)}",
         impact=min(
             3 * float((deltas - evidence.usual[frames]).sum()) / evidence.tape.duration + 0.1, 0.9
         ),
@@ -46,17 +59,26 @@ def _long_frames(evidence: FrameEvidence, frames: Ints) -> Symptom:
 def _missed_refreshes(evidence: FrameEvidence, frames: Ints) -> Symptom:
     period, total = evidence.delivery.period, len(evidence.trace)
     taken = evidence.typical(evidence.trace.raw_delta, frames)
+    if hz := evidence.account.display_of(period):
+        what, waits = "a refresh", f"Frames fit a display of about {hz:g} Hz."
+    else:
+        what = "their turn"
+        waits = f"Frames take whole periods of {period:.1f} ms, as if they waited for a timer."
     advice = where_to_look(evidence, frames)
-    if len(frames) > TOO_COMMON * total:
-        advice = (
-            f"Make frames cheaper, or cap the game at the {1000 / taken:.0f} fps that it can hold."
+    if len(frames) > TOO_COMMON * total and not evidence.is_the_games:
+        advice = work_says(evidence, frames) or (
+            f"Either the work takes about {period:.0f} ms, or a timer that paces the game wakes "
+            f"too late: the two are as likely. {WORK_OR_WAIT}"
         )
+    longer = evidence.trace.raw_delta[frames].max() > taken + period / 2
     return Symptom(
         severity_of(evidence, frames),
         frames,
-        f"{len(frames):,} of {total:,} frames missed a refresh",
-        f"Frames wait for a display of about {1000 / period:.0f} Hz. {len(frames) / total:.1%} of "
-        f"them were late for it, and took {taken:.1f} ms.{_rhythm(evidence, frames)}",
+        f"{len(frames):,} of {total:,} frames missed {what}",
+        f"{waits} {len(frames) / total:.1%} of them were late for it, and took {taken:.1f} ms."
+        + (f" {_worst(evidence, frames)}" if longer else "")
+        + _rhythm(evidence, frames)
+        + _catch_up(evidence, frames, period),
         impact=min(3 * len(frames) * period / evidence.tape.duration + 0.1, 0.9),
         otherwise=advice,
         measured=True,
@@ -66,6 +88,7 @@ def _missed_refreshes(evidence: FrameEvidence, frames: Ints) -> Symptom:
 def _scatter(evidence: FrameEvidence, frames: Ints) -> Symptom:
     low, high = np.percentile(evidence.trace.raw_delta[frames], [5, 95]).tolist()
     stutters = high > thresholds.LONG_FACTOR * low + thresholds.LONG_MARGIN
+    slow = frames[evidence.trace.raw_delta[frames] >= (low + high) / 2]
     return Symptom(
         "warning" if stutters else "info",
         frames,
@@ -73,16 +96,39 @@ def _scatter(evidence: FrameEvidence, frames: Ints) -> Symptom:
         f"For {evidence.share(frames):.0%} of the run there is no steady rate: most frames differ "
         "visibly from the one before.",
         impact=0.3 * evidence.share(frames),
-        otherwise=f"Even out the work, or cap the game at about {1000 / high:.0f} fps.",
+        otherwise=where_to_look(evidence, slow),
         measured=True,
     )
 
 
+def _worst(evidence: FrameEvidence, frames: Ints) -> str:
+    deltas = evidence.trace.raw_delta[frames]
+    worst = evidence.number(frames[deltas.argmax()])
+    return f"The worst is frame {worst}, at {duration(deltas.max())}."
+
+
 def _rhythm(evidence: FrameEvidence, frames: Ints) -> str:
-    spacings = np.diff(evidence.tape.edges[frames])
+    starts = frames[np.diff(frames, prepend=-2) > 1]  # several in a row are one event
+    spacings = np.diff(evidence.tape.edges[starts])
     if len(spacings) < FEWEST_SPACINGS or spacings.std() > CLOCKWORK * spacings.mean():
         return ""
-    return f" They come regularly, every {duration(spacings.mean())}: look for a task on a timer."
+    return (
+        f" They come regularly, every {duration(spacings.mean())}: look for a task on a timer, or "
+        "for a frame cap that drifts against the display."
+    )
+
+
+def _catch_up(evidence: FrameEvidence, frames: Ints, usual: float) -> str:
+    deltas = evidence.trace.raw_delta
+    after = deltas[
+        np.minimum(frames[:1000, None] + 1 + np.arange(LONGEST_CATCH_UP), len(deltas) - 1)
+    ]
+    hurried = np.logical_and.accumulate(after < CATCHING_UP * usual, axis=1)
+    if not (count := int(np.median(hurried.sum(axis=1)))):
+        return ""
+    frames_of = "a frame of" if count == 1 else f"{count} frames of"
+    short = np.median(after[hurried])
+    return f" Each is followed by {frames_of} {short:.2g} ms, as the game catches up."
 
 
 DETECTOR = Detector(detect, "missed refreshes", on_short_runs=True)

@@ -40,6 +40,7 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
         + (" No update cap can restore the speed." if hopeless else ""),
         impact=2 * math.sqrt(evidence.share(frames)),
         otherwise="Make the update cheaper, or the step longer.",
+        explains=("low-rate", "hitch", "uneven-delivery", "slow-motion"),
     )
     loop = trace.loop_at(int(frames[0]))
     piles_up = cost * evidence.typical(trace.results.updates, frames) > max(SWOLLEN_FRAME, cost)

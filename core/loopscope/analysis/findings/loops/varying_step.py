@@ -18,9 +18,11 @@ def _steps_physics(trace: Trace) -> bool:
     tape = trace.tape
     if trace.mode != "observed":
         return False
-    has_site = any(event.word("what") == "step" for event in tape.track("site"))
+    sites = [event for event in tape.track("site") if event.word("what") == "step"]
+    if tape.engine.startswith(("arcade", "pyxel")):
+        return any(site.data.get("physics") for site in sites)
     only_pymunk = tape.provenance.tool in ("pygame", "pyglet")  # they have no updates of their own
-    return has_site or only_pymunk or tape.engine.startswith("matter")
+    return bool(sites) or only_pymunk or tape.engine.startswith("matter")
 
 
 def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
