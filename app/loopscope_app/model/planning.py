@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from loopscope import Device, Tape, Trace
+from loopscope.analysis.metrics import duration
 from loopscope.analysis.outcomes import Outcome
 from loopscope.analysis.plan import Promise, promised
 from loopscope.analysis.tuner import Tuner
@@ -67,21 +68,37 @@ class Planning(QObject):
         self.trial: Trial | None = None
         self._question = Question()
         self._asked: object = None
+        self._length = self._asked_length = 0.0
         self._subject = self._present_subject
         session.opened.connect(self.forget)
         session.adjusted.connect(self._on_adjusted)
         analysis.changed.connect(self._measure)
 
     @property
-    def up_to_date(self) -> bool:
-        """Whether the last search was for the settings, frames and faults that there are now."""
+    def holds(self) -> bool:
+        """Whether the last search was for the settings and the selection that there are now."""
         return self._asked == self._present
 
     @property
+    def outgrown(self) -> bool:
+        """Whether a live run now gives twice as much to go by."""
+        latest = self._analysis.latest
+        return latest is not None and latest.trace.tape.duration > 2 * self._asked_length
+
+    @property
+    def basis(self) -> str:
+        """What the figures of the plan cover."""
+        run = (
+            "the simulated device"
+            if self._session.simulated
+            else f"{duration(self._length)} of this run"
+        )
+        subjects = [run] * self._question.run + ["every device, at worst"] * self._question.devices
+        return f"Replayed on {' and '.join(subjects)}."
+
+    @property
     def _present(self) -> object:
-        session, latest = self._session, self._analysis.latest
-        faults = {each.id for each in latest.findings if each.fix or each.cap} if latest else set()
-        return session.setup, session.loop, session.view.selection, faults
+        return self._session.setup, self._session.loop, self._session.view.selection
 
     @property
     def _present_subject(self) -> object:
@@ -95,11 +112,14 @@ class Planning(QObject):
         )
 
     def search(self, question: Question | None = None) -> None:
+        """With no question, it is the findings': a plan that still holds stays until the next."""
         session, trace = self._session, self._analysis.scope()[1]
         if (loop := session.loop) is None:
             return
-        self.tuner = self.tuning = self.trial = None
-        self._question = asked = question or Question()
+        if question or not self.holds:
+            self.tuner = self.tuning = self.trial = None
+            self._question = question or Question()
+        asked = self._question
         device = session.setup.device if session.simulated and not session.view.selection else None
         cost = session.setup.update_cost if asked.update_cost is None else asked.update_cost
         vary = [name for name in ("delta", "interval") if name in loop.declared and asked.vary_step]
@@ -121,7 +141,7 @@ class Planning(QObject):
             )
             return tuner, tuner.search(progress)
 
-        self._asked = self._present
+        self._asked, self._asked_length = self._present, trace.tape.duration
         self.job.start(work, self._take)
         self.changed.emit()
 
@@ -166,7 +186,7 @@ class Planning(QObject):
         self.changed.emit()
 
     def _take(self, found: tuple[Tuner, Tuning]) -> None:
-        self.tuner, self.tuning = found
+        (self.tuner, self.tuning), self._length = found, self._asked_length
         self.changed.emit()
 
     def _on_adjusted(self) -> None:

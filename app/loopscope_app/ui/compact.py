@@ -60,6 +60,7 @@ class CompactWindow(QWidget):
             self._placed = True
             placing.to_the_right(self)
         self.activateWindow()
+        self.plots.setFocus()
         self._full.hide()
 
     def closeEvent(self, event: QCloseEvent) -> None:

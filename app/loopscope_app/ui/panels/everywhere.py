@@ -71,7 +71,9 @@ class EverywherePanel(QWidget):
             click = "Click to play on one." if self._session.steering else "Click to open a run."
             costs = f"Updates cost at least {cost:g} ms. " if cost > 0 else ""
             costs += f"The game caps itself at {cap:g} fps. " if cap < math.inf else ""
-            self._legend.setText(f"What-if: {loop} on simulated devices. {costs}{LEGEND} {click}")
+            self._legend.setText(
+                f"What-if: {loop.name}, as it is set, on simulated devices. {costs}{LEGEND} {click}"
+            )
 
     def _show(self, loop: Loop, scores: dict[Device, Score]) -> None:
         self._devices = {device.name: device for device in scores}

@@ -117,7 +117,9 @@ class FindingsPanel(QWidget):
         self._shown: Analysed | None = None
         self._greyed = True
         self._retry = timer(self, self._refresh)
-        self._ask = button("Find the fix", "Search the settings as a whole.", self._search)
+        self._ask = button(
+            "Find the fix", "Search the settings as a whole.", lambda: plan and plan[0].search()
+        )
         parts = self._scope, self._ask, *(plan[1:] if plan else ()), *self._verdicts, self._list
         self.setLayout(column(*parts, None, margin=9, spacing=8))
         for signal in (
@@ -133,7 +135,7 @@ class FindingsPanel(QWidget):
 
     def _refresh(self) -> None:
         latest, stale = self._analysis.latest, self._analysis.stale
-        if not (stale or self._greyed) and any(each.underMouse() for each in self._cards):
+        if not (stale or self._greyed) and self._under_pointer():
             self._scope.setText("Paused while the pointer is on a card")
             self._retry.start(RETRY)
             return
@@ -144,6 +146,14 @@ class FindingsPanel(QWidget):
             each.setEnabled(not stale)
         self._scope.setText("Watching…" if stale or not latest else latest.scope)
         self._show_plan(None if stale else latest)
+
+    def _under_pointer(self) -> bool:
+        """Whether a change now would move a button that the user may be about to press."""
+        if self._plan and self._plan[1].underMouse():
+            return (
+                self._plan[1].offering and not self._plan[0].trial and self._session.source.growing
+            )
+        return any(each.underMouse() for each in self._cards)
 
     def _show_findings(self, latest: Analysed | None) -> None:
         self._shown, findings = latest, latest.findings if latest else []
@@ -170,19 +180,17 @@ class FindingsPanel(QWidget):
             return
         planning, plan_card = self._plan
         findings = latest.findings if latest and self._session.loop else []
-        fixable = any(each.fix or each.cap or each.id == "overload" for each in findings)
-        needed = fixable and not (planning.up_to_date or planning.trial) and self.isVisible()
-        quick = latest is not None and len(latest.trace) <= LONGEST_UNASKED
-        self._ask.setVisible(needed and not quick)
-        plan_card.show_plan(planning.tuning if fixable and planning.up_to_date else None)
+        fixable = [each for each in findings if each.fix or each.cap or each.id == "overload"]
+        plan_card.show_plan(planning.tuning if fixable and planning.holds else None)
         if latest and planning.job.busy and not planning.tuning:
             self._scope.setText("Working out the plan…")
-        if needed and quick:
-            self._search()
-
-    def _search(self) -> None:
-        assert self._plan
-        self._plan[0].search()
+        # The search takes a core for a while, so it starts unasked only for a real fault.
+        quick = latest is not None and len(latest.trace) <= LONGEST_UNASKED
+        unasked = quick and any(each.severity != "info" for each in fixable)
+        self._ask.setVisible(bool(fixable) and not (unasked or planning.holds or planning.trial))
+        due = not planning.holds or (planning.outgrown and not planning.job.busy)
+        if unasked and due and not planning.trial and self.isVisible():
+            planning.search()
 
     def _zoom_to(self, index: int) -> None:
         assert self._shown

@@ -15,7 +15,7 @@ from loopscope_app.ui import theme
 from loopscope_app.ui.widgets.grading import grade
 from loopscope_app.ui.widgets.parts import describe, tooltip
 
-SPIRAL_STRENGTH = 0.9  # a spiral can hold its speed, and is still the worst outcome
+SPIRAL_STRENGTH = 0.75  # a spiral can hold its speed, and is still the worst outcome
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),

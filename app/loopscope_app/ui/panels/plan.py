@@ -28,6 +28,10 @@ class PlanCard(QWidget):
         self.setLayout(self._column)
         self._shown: object = None
 
+    @property
+    def offering(self) -> bool:
+        return isinstance(self._shown, Tuning)
+
     def show_plan(self, tuning: Tuning | None) -> None:
         trial = self._planning.trial
         self.setVisible(bool(trial or tuning))
@@ -41,26 +45,31 @@ class PlanCard(QWidget):
         if not offered:
             return card("plain", label(tuning.advice, "title"))
         numbered = len(offered) > 1
-        title = "This machine cannot keep up" if tuning.best.falls_behind else "The plan"
+        title = "The plan"
+        if tuning.best.falls_behind:
+            title = "This machine cannot keep up" + ": choose" * numbered
         columns = [each.rows() for each in (tuning.current, *(each.outcome for each in offered))]
         head = [str(n) for n in range(1, len(offered) + 1)] if numbered else ["promised"]
         table = Figures("Before and after")
-        table.show_rows([["", "now", *head], *([n, *(c[n] for c in columns)] for n in columns[0])])
+        table.show_rows(
+            [["", "before", *head], *([n, *(c[n] for c in columns)] for n in columns[0])]
+        )
         parts = [
             self._offer(tuning, offer, f"{number}. " * numbered)
             for number, offer in enumerate(offered, 1)
         ]
-        return card("good", label(title + ": choose" * numbered, "title"), table, *parts, spacing=7)
+        basis = label(self._planning.basis, "muted")
+        return card("good", label(title, "title"), *parts, table, basis, spacing=7)
 
     def _offer(self, tuning: Tuning, offer: Offer, number: str) -> QWidget:
-        name = offer.title or "The plan"
+        name = offer.title or "Recommended"
         apply = button(
-            "Apply" if number else "Try fix" if self._session.on_tape else "Apply fix",
+            "Apply" if offer.title else "Try fix" if self._session.on_tape else "Apply fix",
             "Set the controls, and measure the result. Undo takes it back.",
             partial(self._planning.apply, offer),
             primary=True,
         )
-        if number:
+        if offer.title:
             apply.setAccessibleName(f"Apply: {name}")
         code = button("Code", "These settings as code.", partial(self._show_code, tuning, offer))
         code.setAccessibleName(f"Code: {name}")

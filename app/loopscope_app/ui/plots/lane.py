@@ -1,6 +1,7 @@
 """One plot: its axis, and the strokes for the runs in view."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,14 @@ from loopscope import Loop, Trace
 from loopscope.charts.envelope import group
 from loopscope.charts.lanes import RAW, Lane, PlotSeries, curve
 from loopscope.charts.scale import Range, Span
-from loopscope.tapes.columns import Floats
+from loopscope.tapes.columns import Floats, Ints
 from loopscope_app.ui import theme
 from loopscope_app.ui.plots.heading import LETTERS, Heading
 from loopscope_app.ui.widgets import strokes
 from loopscope_app.ui.widgets.strokes import Stroke, hairline
 
 SOLID = 0.5  # pixels a frame, under which a line is a solid band and needs no more width
+HEAVIEST = 14  # pixels; a wider frame counts for no more, so that one pause flattens nothing
 RAW_STRENGTH = 0.55  # of a compared run's colour, for its raw deltas
 
 LoopStretch = tuple[float, float, Loop]
@@ -36,6 +38,11 @@ class Plotted:
         self.frame_width = frame_width or float(groups.x[-1] - groups.x[0]) / frames
         self.first_pixel = span.start / span.length * area.width() + float(groups.x[0])
         """Counted from the start of the run, so that dashes go on from one column to the next."""
+
+    @cached_property
+    def weights(self) -> Ints:
+        """How much each group counts in the choice of an axis: slow frames are few, but wide."""
+        return np.clip(np.diff(self.x), 1, HEAVIEST).astype(np.int64)
 
     def extremes(self, series: PlotSeries) -> Floats:
         return curve(self.trace, series).extremes(self._groups)
@@ -97,7 +104,8 @@ class LanePlot:
         self._rows = max((shape.row[1] for shape in shapes), default=1)
         self._guides = self.lane.guides(loop) if loop and len(runs) == 1 else {}
         reach = [np.abs(s.band).max(axis=0) if self.lane.signed else s.band[1] for s in scaled]
-        self._own_top = top = self.lane.top(reach, self._guides, self._own_top)
+        by_pixel = [np.repeat(each, s.run.weights) for each, s in zip(reach, scaled, strict=True)]
+        self._own_top = top = self.lane.top(by_pixel, self._guides, self._own_top)
         self.range, self._zoomed = zoom or Range(-top if self.lane.signed else 0, top), bool(zoom)
         self.strokes = [stroke for shape in shapes for stroke in self._stroke(shape)]
         self._notes = [self._letter(shape) for shape in scaled if shape.letter]
@@ -205,16 +213,14 @@ class LanePlot:
         ]
 
     def _letter(self, shape: _Shape) -> _Note:
-        row, rows = shape.row
-        if shape.style == "bars":
-            y = self.area.top() + self.area.height() * (row + 0.3) / rows
-            return _Note(shape.run.span.start, y, shape.letter, shape.colour)
-        # Each at a place of its own, for the lines often lie on one another.
-        along = (1 + LETTERS.index(shape.letter)) / 24
-        x = self.area.left() + along * self.area.width()
-        at = min(int(np.searchsorted(shape.run.x[1:], x)), shape.band.shape[1] - 1)
-        y = self._pixel(float(shape.band[1, at])) - theme.em(0.7)
-        return _Note(shape.run.span.time(along), y, shape.letter, shape.colour)
+        (row, rows), area, run = shape.row, self.area, shape.run
+        x, y = float(run.x[0]), area.top() + area.height() * (row + 0.3) / rows
+        if shape.style != "bars":
+            # Each at a place of its own, for the lines often lie on one another.
+            x = min(x + theme.em(2) * LETTERS.index(shape.letter), float(run.x[-1]))
+            at = min(int(np.searchsorted(run.x[1:], x)), shape.band.shape[1] - 1)
+            y = self._pixel(float(shape.band[1, at])) - theme.em(0.8)
+        return _Note(run.span.time((x - area.left()) / area.width()), y, shape.letter, shape.colour)
 
     def _off_the_scale(self, shapes: Sequence[_Shape]) -> list[_Note]:
         """Name the highest value above the axis, and the lowest below it."""

@@ -30,6 +30,18 @@ def flags(trace: Trace, markers: Iterable[Marker], span: Span) -> list[tuple[flo
     return [(float(edges[f]), text, c) for f, text, c in found[:: len(found) // MOST_FLAGS + 1]]
 
 
+def compared_markers(others: Iterable[Trace], span: Span) -> list[tuple[float, str, str]]:
+    """The same for the markers of the runs that are compared, each in its run's colour."""
+    return [
+        (time, marker.text, colour)
+        for trace, colour in zip(others, theme.now.runs[1:], strict=False)
+        for marker in trace.tape.markers[:MOST_FLAGS]
+        if span.start
+        <= (time := float(trace.tape.edges[min(marker.frame, len(trace))]))
+        <= span.stop
+    ]
+
+
 def loop_stretches(trace: Trace, span: Span, area: QRectF) -> list[tuple[float, float, Loop]]:
     """Each loop in view, with the pixels from and to which it was in force."""
     edges, changes = trace.tape.edges, trace.changes

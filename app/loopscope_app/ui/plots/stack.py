@@ -117,7 +117,10 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
             self._loops = loops
             for lane in self.lanes.values():
                 lane.place_guides(loops)
-        self._flags = overlay.flags(session.trace, markers, self._span)
+        others = overlay.compared_markers((run.trace for run in session.runs[1:]), self._span)
+        self._flags = sorted(
+            overlay.flags(session.trace, markers, self._span) + others, reverse=True
+        )
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
