@@ -181,9 +181,10 @@ class User:
         self.will_answer(text)
         self.click("Marker…")
 
-    def describe(self, text):
-        self.will_answer(text)
+    def describe(self, name, notes=""):
         self.window.do.describe.trigger()
+        self.type("Name", name)
+        self.find("Notes").setPlainText(notes)
 
     def paste(self, text):
         QApplication.clipboard().setText(text)

@@ -29,7 +29,7 @@ def test_pinned_settings_stay_while_the_sliders_move(user):
     user.slide("maxUpdates", 4)
     moved, pinned = (summarise(run.trace).speed for run in user.settle().session.runs)
     assert moved > pinned == summarise(play(load("sustained-overload"))).speed
-    user.sees("max_updates")
+    user.sees("update cap (maxUpdates): 4 → ")
 
 
 def test_a_long_tape_shows_a_marked_preview_until_all_of_it_is_played(user, monkeypatch):

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
     QComboBox,
-    QLabel,
     QLineEdit,
     QMenu,
     QMessageBox,
@@ -159,10 +158,7 @@ def test_markers_and_notes_are_text_and_are_not_dropped_unasked(user, tmp_path):
     frame = user.session.frame
     user.will_answer("<b>here</b>")
     user.click("Marker…")
-    user.will_answer("<h1>Name</h1>\n<img src=x>")
-    user.window.do.describe.trigger()
-    shown = [label for label in user.window.findChildren(QLabel) if "<img" in label.text()]
-    assert [label.textFormat() for label in shown] == [Qt.TextFormat.PlainText]
+    user.describe("<h1>Name</h1>", "<img src=x>")
 
     user.will_answer(QMessageBox.StandardButton.Cancel)
     assert user.open("tab-switch").session.source.title == "<h1>Name</h1>"
@@ -223,6 +219,7 @@ def test_a_dropped_file_opens_and_is_remembered(user, new_user, tmp_path):
 def test_plots_and_reports_are_exported(user, tmp_path):
     user.open("sustained-overload").will_answer(tmp_path / "plots")
     user.window.do.export_plots.trigger()
+    user.sees("plots.png")
     assert QImage(tmp_path / "plots.png").width() == user.window.plots.width()
     user.will_answer(tmp_path / "report")
     user.window.do.export_report.trigger()

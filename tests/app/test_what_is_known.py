@@ -92,6 +92,7 @@ def test_a_tried_loop_is_marked_wherever_it_appears(user, tmp_path):
 
     user.will_answer(tmp_path / "plots")
     user.window.do.export_plots.trigger()
+    user.sees("plots.png")
     corner = user.window.dashboard.caption.tag.geometry().topLeft()
     picture = QImage(tmp_path / "plots.png")
     assert picture.pixel(corner.x() + 3, corner.y() + 3) == theme.now.colour("buffer").rgb()
@@ -110,7 +111,9 @@ def test_a_loop_compared_with_measured_frames_is_a_what_if_beside_them(user):
     user.settle().sees("B: what-if: godot")
     user.window.grab()
     cells = user.window.panels[Tab.COMPARE].table.cells
-    assert [cells[1, column].text() for column in (0, 1)] == ["speed, ×", "–"]
+    until(lambda: cells)
+    (speed,) = (row for (row, _), cell in cells.items() if cell.text() == "speed")
+    assert cells[speed, 1].text() == "–"
 
 
 def test_every_panel_uses_the_identified_loop(user):

@@ -13,6 +13,7 @@ class Tab(Enum):
     STATS = auto()
     COMPARE = auto()
     TUNE = auto()
+    ABOUT = auto()
 
     @property
     def title(self) -> str:

@@ -62,13 +62,3 @@ def ask_to_mark(parent: QWidget, session: Session) -> None:
     text, given = QInputDialog.getText(parent, "Marker", prompt, text=old or "here")
     if given and source is session.source:
         session.annotate(source.annotations.marked(frame, text))
-
-
-def ask_to_describe(parent: QWidget, session: Session) -> None:
-    source = session.source
-    prompt = "The name on the first line, then a description:"
-    old = f"{source.title}\n{source.annotations.description}".strip()
-    text, given = QInputDialog.getMultiLineText(parent, "Name and description", prompt, old)
-    if given and text.strip() not in ("", old) and source is session.source:
-        name, _, description = map(str.strip, text.strip().partition("\n"))
-        session.annotate(source.annotations.described(name, description))

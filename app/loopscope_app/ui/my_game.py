@@ -37,6 +37,7 @@ def _run_before(source: GameSource) -> tuple[Comparison, ...]:
         return ()
     tail = excerpt(tape, min(last_change(tape), len(tape)), len(tape))
     if len(tail) < len(tape) and tail.duration >= SHORTEST_BASELINE:
+        tail = replace(tail, name=f"{tape.name}, since its last change")
         return (Comparison("the run before, since its last change", tape=tail),)
     return (Comparison("the run before", tape=tape),)
 

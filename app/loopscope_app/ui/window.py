@@ -40,12 +40,13 @@ from loopscope_app.ui.panels.sidebar import Sidebar
 from loopscope_app.ui.panels.stats import StatsPanel
 from loopscope_app.ui.panels.status import StatusBar
 from loopscope_app.ui.panels.tabs import Tabs
-from loopscope_app.ui.panels.toolbar import Toolbar
 from loopscope_app.ui.panels.tune import TunePanel
 from loopscope_app.ui.preferences import Preferences
+from loopscope_app.ui.recordings.about import AboutPanel
 from loopscope_app.ui.saving import Saving
 from loopscope_app.ui.stage.speaker import Speaker
 from loopscope_app.ui.stage.view import Stage
+from loopscope_app.ui.toolbar import Toolbar
 from loopscope_app.ui.widgets.parts import boxed, column, tab_stops
 
 PRESENTING_RATE = 0.25
@@ -83,6 +84,7 @@ class Window(QMainWindow):
             Tab.STATS: StatsPanel(self.analysis),
             Tab.COMPARE: (compare := ComparePanel(session)),
             Tab.TUNE: TunePanel(session, self.planning, plan()),
+            Tab.ABOUT: (about := AboutPanel(session)),
         }
         self.tabs = Tabs(layout, self.panels)
         self.lessons = LessonMode(session, self.transport, layout, self.analysis)
@@ -101,6 +103,10 @@ class Window(QMainWindow):
         )
         self.menus = MenuBar(session, self.transport, layout, self.do, self.opening, self.lessons)
         compare.add.setMenu(self.menus.comparisons)
+        self.menus.view.insertMenu(self.do.compact, self.dashboard.pane_bar.menu)
+        self.do.compact.triggered.connect(self.go_compact)
+        self.do.describe.triggered.connect(lambda: layout.show_tab(Tab.ABOUT))
+        self.do.describe.triggered.connect(lambda: about.name.setFocus())
         self.toolbar = Toolbar(session, self.transport, self.do, self.menus)
         self.status = StatusBar(session, self.analysis)
         self.speaker = Speaker(self)
