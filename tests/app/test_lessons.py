@@ -4,11 +4,11 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from loopscope.check.runs import Kind
 from PySide6.QtWidgets import QApplication
 
 from loopscope import FileError, LoopscopeError, Tape, diagnose, examine
 from loopscope.check.result import CheckFinding
-from loopscope.check.runs import Kind
 from loopscope_app.lessons import course, screen
 from loopscope_app.ui import theme
 from user import cli, until

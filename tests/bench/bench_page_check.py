@@ -7,13 +7,13 @@ from pathlib import Path
 
 from harness import Row, faster, seconds, show
 from loopscope.check.runs import Request
+from loopscope.hosts.browser.check.game import FLAGS, BrowserGame
 
 import web
 from loopscope import check
 from loopscope.devices import Device
 from loopscope.devices.schedule import schedule_device
 from loopscope.hosts.browser.browser import Browser
-from loopscope.hosts.browser.check.game import FLAGS, BrowserGame
 from loopscope.hosts.browser.page import Listener, Page
 from loopscope.hosts.browser.site import Site
 from loopscope.hosts.target import FileTarget

@@ -3,13 +3,13 @@
 import psutil
 import pytest
 from loopscope.check.runs import Input, Request
+from loopscope.hosts.browser.check import tab
+from loopscope.hosts.browser.check.game import BrowserGame
 
 import web
 from loopscope import LoopscopeError, check
 from loopscope.devices import Device
 from loopscope.devices.schedule import schedule_device
-from loopscope.hosts.browser.check import tab
-from loopscope.hosts.browser.check.game import BrowserGame
 from loopscope.hosts.target import parse_target
 from page_corpus import OWN, PAGES
 

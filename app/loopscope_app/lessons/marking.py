@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from loopscope.check.runs import Request, Run
 
 from loopscope import Device, LoopscopeError
 from loopscope.check.checking import check
 from loopscope.check.result import CheckFinding, CheckResult
-from loopscope.check.runs import Request, Run
 from loopscope.devices.schedule import schedule_device
 from loopscope.files import blame, data_folder, write_atomically
 from loopscope.hosts.python.virtual import PythonGame

@@ -57,8 +57,10 @@ class Coverage:
 
     def _moves(self, statement: Statement) -> bool:
         home, program = self._trials.home, self._program
-        if statement.form in ("odds", "count") or self._trials.effects.get(statement) == "none":
+        if statement.form == "odds" or self._trials.effects.get(statement) == "none":
             return False
+        if statement.form == "count":
+            return home.carries_over(statement)
         if statement.form != "set":
             return statement.id in home.moved
         is_a_time = program.reads_time(statement) and not program.is_handed_to_engine(statement)

@@ -6,13 +6,14 @@ from typing import Literal
 import numpy as np
 
 from loopscope.check.played import Played
-from loopscope.check.program import Program
+from loopscope.check.program import SINKS, Program
 from loopscope.source.model import CONDITION, ENGINE, LOG, LOOK, TEXT, Statement
 
 Effect = Literal["play", "look", "none"]
 """`none` is for a meter of the frames themselves, such as a count of them or their mean length."""
 
-MOST_RUNS = 5
+MOST_RUNS = 8
+MOST_RUNS_IF_FAULTY = 2  # once play is known to differ, this only sorts the lines
 NEAR = 0.15  # of the frame's time or rate, for a value to be a measure of it
 ALL_FRAMES = 0.98
 
@@ -31,21 +32,21 @@ class Effects:
             return False
         is_engines = any(track.role == "clock" for track in tracks)
         sinks = self._program.sinks(statement)
-        return is_engines or ENGINE in sinks or not (sinks or self._draws)
+        return is_engines or ENGINE in sinks or not (self._draws or sinks - {CONDITION})
 
     def of(
         self, statements: Sequence[Statement], hold: Callable[[list[list[Statement]]], list[Played]]
     ) -> dict[Statement, Effect]:
         """`hold` plays the game once for each group of statements, without them."""
-        effects: dict[Statement, Effect] = dict.fromkeys(statements, "play")
+        effects: dict[Statement, Effect] = {
+            each: "none" if self._is_frame_time(each) else "play" for each in statements
+        }
+        statements = [each for each in statements if effects[each] == "play"]
         doubtful = [each for each in statements if not self.is_plainly_play(each)]
-        for each in [each for each in doubtful if self._is_frame_time(each)]:
-            effects[each] = "none"
-            doubtful.remove(each)
         # Those that are drawn or shown are the likeliest to be harmless, and are tried together.
-        shown = [each for each in doubtful if self._program.sinks(each) - {CONDITION}]
+        shown = [each for each in doubtful if self._is_shown(each)]
         groups = [shown, *([each] for each in doubtful if each not in shown)]
-        runs_left = MOST_RUNS
+        runs_left = MOST_RUNS if len(doubtful) == len(statements) else MOST_RUNS_IF_FAULTY
         while groups := [group for group in groups if group][:runs_left]:
             runs_left -= len(groups)
             tried, groups = zip(groups, hold(groups), strict=True), []
@@ -56,16 +57,26 @@ class Effects:
                     groups += [group[::2], group[1::2]]
         return effects
 
+    def _is_shown(self, statement: Statement) -> bool:
+        """It, or a statement that it sets off, chooses a picture, a colour or some text."""
+        program = self._program
+        own = program.downstream([statement]) - SINKS
+        set_off = [each for each in program.statements.values() if not own.isdisjoint(each.guards)]
+        sinks = program.downstream([statement, *set_off])
+        return ENGINE not in sinks and not sinks.isdisjoint((LOOK, TEXT, LOG))
+
     def _is_harmless(self, group: list[Statement], held: Played) -> bool:
         program = self._program
         if held.run.crash or len(held.times) != len(self._home.times):
             return False
-        own = program.downstream(group)
+        own = program.downstream(group) - SINKS
         changed = [program.statements.get(each) for each in self._home.unlike(held)]
         for statement in (each for each in changed if each and each not in group):
             sinks = program.sinks(statement)
             is_copy = not own.isdisjoint((*statement.reads, *statement.writes))
-            if ENGINE in sinks or not (is_copy or (sinks and sinks <= {LOOK, CONDITION, LOG})):
+            is_flag = statement.form == "set" and sinks == {CONDITION}
+            is_look = TEXT not in sinks and not sinks.isdisjoint((LOOK, LOG))
+            if ENGINE in sinks or not (is_copy or is_flag or is_look):
                 return False
         # A timer that had not run out by the end may yet start something.
         return not any(

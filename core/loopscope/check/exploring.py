@@ -7,13 +7,13 @@ from loopscope.check.inputs import Press
 from loopscope.check.program import Program
 from loopscope.hosts.runs import Run
 
-SCOUT_SECONDS = 2.5
+SCOUT_SECONDS = 3.2
 MOST_MENUS = 3
 MOST_CHOICES = 6  # tried in one menu
 MOST_DROPPED = 3  # keys that quit; a game with more quits on any key
 MENU_PAUSE = 0.6  # seconds between choices
 QUITS_WITHIN = 0.1  # seconds of a key going down or up
-IN_PLAY = 0.4  # of the game's moving statements have run
+IN_PLAY = 0.3  # of the game's moving statements have run
 WORTH_KEEPING = 0.15  # of the moving statements that had not
 
 
@@ -30,21 +30,18 @@ class Explorer:
         self._dropped: list[str] = []
         self.notes: list[str] = []
 
-    def script(self, seconds: float | None = None) -> list[Press]:
+    def script(self) -> list[Press]:
         """The best input so far."""
         if len(self._dropped) > MOST_DROPPED:
             return []
         keys = [key for key in self._program().keys if inputs.is_worth_trying(key)]
         presses = inputs.usual(self._seconds, self._opening, keys)
-        until = seconds or self._seconds
-        return [each for each in presses if each.key not in self._dropped and each.at < until]
+        return [each for each in presses if each.key not in self._dropped]
 
-    def explore(self, first: Run) -> None:
-        """`first` was played with the usual keys, before anything was known of the game."""
-        run, tried = first, set[str]()
+    def explore(self, scout: Run) -> None:
+        """`scout` is a short run with the usual keys."""
+        run, tried = scout, set[str]()
         for _ in range(MOST_MENUS):
-            if self._share_run(run) >= IN_PLAY and not run.buttons:
-                break
             choices = [each for each in self._choices(run) if each.key not in tried][:MOST_CHOICES]
             if not choices or self._share_run(run) == 1:
                 break
@@ -58,20 +55,19 @@ class Explorer:
 
     def drop_what_quit(self, run: Run, script: Sequence[Press]) -> bool:
         """Leaves out the key that ended a run, if one did."""
-        if run.seconds >= self._seconds - QUITS_WITHIN or (run.crash and run.crash.hung):
+        if not (run.has_quit or run.crash) or (run.crash and run.crash.hung):
             return False
-        fatal = [
-            each
-            for each in script
-            if not each.key.startswith("move")
-            and min(abs(run.seconds - each.at), abs(run.seconds - each.until)) < QUITS_WITHIN
+        # Late in a run, only a key's first use is to blame: a lost game may quit on any key.
+        is_early = run.seconds < self._seconds / 2
+        firsts = {each.key: each for each in reversed(script)}.values()
+        pressed = [e for e in (script if is_early else firsts) if not e.key.startswith("move")]
+        fatal = [each for each in pressed if abs(run.seconds - each.at) < QUITS_WITHIN] or [
+            each for each in pressed if abs(run.seconds - each.until) < QUITS_WITHIN
         ]
-        if fatal:
-            self._dropped += dict.fromkeys(each.key for each in fatal)
+        for key in dict.fromkeys(each.key for each in fatal):
+            self._dropped.append(key)
             how = f"crashed ({run.crash.message})" if run.crash else "quit"
-            self.notes.append(
-                f"The game {how} when {fatal[0].key} was pressed, so that was left out."
-            )
+            self.notes.append(f"The game {how} when {key} was pressed, so that was left out.")
         return bool(fatal)
 
     def _choices(self, run: Run) -> list[Press]:

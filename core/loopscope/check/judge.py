@@ -63,14 +63,17 @@ class Judge:
     def differing(self, causes: Sequence[Statement], controls: Sequence[Played]) -> list[Suspect]:
         """What differs between devices, beyond the controls' spread and the effects of `causes`."""
         reached = self.program.downstream(causes)
-        free = [
-            each
-            for each in self.moving
-            if each not in causes
-            and reached.isdisjoint((*each.reads, *each.guards))
+        runs = [self._home, *self._devices.values()]
+
+        def is_free(statement: Statement) -> bool:
             # What happens now and then may be set off by one of the causes, in ways not seen here.
-            and (not causes or self._runs_every_frame(each))
-        ]
+            if causes and (statement in causes or not self._runs_every_frame(statement)):
+                return False
+            is_downstream = not reached.isdisjoint((*statement.reads, *statement.guards))
+            return not is_downstream or self._is_truncated(statement)
+
+        lasting = (each for each in self.moving if any(run.carries_over(each) for run in runs))
+        free = list(filter(is_free, lasting))
         self.too_random = []
         found = [suspect for each in free if (suspect := self._differs(each, controls))]
         found = [each for each in found if not self._follows(each, found)]
@@ -140,7 +143,7 @@ class Judge:
             ratios,
             devices,
             reads_time=self.program.reads_time(statement),
-            is_whole=self._home.is_whole(statement.id) and self._stopped.is_whole(statement.id),
+            is_truncated=self._is_truncated(statement),
             only_decides=CONDITION in sinks and ENGINE not in sinks,
         )
 
@@ -161,7 +164,7 @@ class Judge:
 
     def _differs(self, statement: Statement, controls: Sequence[Played]) -> Suspect | None:
         is_timed = self.program.reads_time(statement)
-        is_truncated = is_timed and self._home.is_whole(statement.id)
+        is_truncated = self._is_truncated(statement)
         tolerance = SPEED_TOLERANCE if self._runs_every_frame(statement) else TIMER_TOLERANCE
         speed = partial(measures.speeds, self._home, statement=statement.id)
         height = partial(measures.heights, self._home, statement=statement.id, input=self._input)
@@ -206,6 +209,10 @@ class Judge:
             and not _shares(suspect.statement, other.statement.reads)
             for other in found
         )
+
+    def _is_truncated(self, statement: Statement) -> bool:
+        runs = (self._home, self._stopped)
+        return self.program.reads_time(statement) and all(e.is_whole(statement.id) for e in runs)
 
     def _runs_every_frame(self, statement: Statement) -> bool:
         frames = np.flatnonzero(self._home.frames_run(statement.id))

@@ -16,7 +16,6 @@ MOST_AGREE = 0.75
 EARLIEST = 3  # samples, which show a fault before chaos has had time to grow
 REACTION = 0.1  # seconds from a press to its effect
 LONGEST_RISE = 1.5
-LONGEST_HOVER = 0.2
 SLOWS_TO = 0.4  # of its first speed, by the top of a jump
 FEWEST_RISING = 4  # frames
 LARGEST_RATIO = 1000.0
@@ -116,7 +115,8 @@ def _rise(played: Played, track: Track, press: float) -> float:
             rise = np.abs(speed[start:top])
             half = len(rise) // 2
             slows = rise[-1] < SLOWS_TO * rise.max() and rise[half:].max() < rise[:half].max()
-            if slows and times[top] - times[top - 1] <= LONGEST_HOVER:
+            # Whole pixels make it hover at the top, but not for longer than it rose.
+            if slows and times[top] - times[top - 1] <= times[top - 1] - times[start]:
                 return float(change[start:top].sum())
     return 0.0
 

@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loopscope.hosts.runs import Run, Track
+from loopscope.source.model import Statement
 from loopscope.tapes.columns import Floats
 
 Flags = NDArray[np.bool_]
 
 FEWEST_FRAMES = 2
+# Not all rows: a jumper is put back on the ground in most frames.
+FEWEST_CARRIED, CARRIED_SHARE = 3, 0.05
 
 
 class Played:
@@ -54,6 +57,15 @@ class Played:
         """It wrote only whole numbers."""
         tracks = self.tracks(statement)
         return not any((track.before % 1).any() or (track.change % 1).any() for track in tracks)
+
+    def carries_over(self, statement: Statement) -> bool:
+        """A frame begins where the statement left off. A sum that is made anew does not."""
+        kept = []
+        for track in self.tracks(statement.id):
+            change = track.change[:-1]
+            is_kept = np.abs(np.diff(track.before) - change) < np.abs(change) / 2
+            kept += [*(track.before[1:] > 0 if statement.form == "count" else is_kept)[change != 0]]
+        return sum(kept) >= max(FEWEST_CARRIED, CARRIED_SHARE * len(kept))
 
     @cached_property
     def moved(self) -> set[str]:

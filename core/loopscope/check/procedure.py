@@ -1,13 +1,14 @@
 """The experiments of a check, in order: get into the game, stop the clock, compare devices."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import closing
 
 import numpy as np
 from msgspec.structs import replace
 
 from loopscope.check import inputs, wording
 from loopscope.check.effects import Effects
-from loopscope.check.exploring import Explorer
+from loopscope.check.exploring import SCOUT_SECONDS, Explorer
 from loopscope.check.inputs import Press
 from loopscope.check.judge import Judge
 from loopscope.check.played import Played
@@ -49,10 +50,12 @@ class Procedure:
         self.game, self.devices, self.seconds = game, devices, seconds
         self.input = list(input or ())
         self._is_exploring, self._patch = input is None, patch or {}
-        self._runs = Runs(game, progress)
+        self._progress = progress
         self._draws = False
         self._presses: list[Press] = []
         self._notes: list[str] = []
+        self._runs: Runs
+        self._tell: Callable[[], None]
         self.trials: Trials
 
     @property
@@ -71,77 +74,92 @@ class Procedure:
             if so_far and self.trials.faults:
                 so_far(self._concluded(ignore))
 
-        self._play_at_home(tell)
-        self._play_on_devices()
-        trials = self.trials
-        # What a real clock drives differs by accident.
-        if trials.home.has_frames and not (self.home.uncontrolled and trials.unrepeatable):
-            self._judge(tell)
-        else:
-            trials.suspects = []
-        trials.is_complete = True
-        result = self._concluded(ignore)
-        if pictures:
-            result = self._illustrated(result)
-        self._runs.finish()
+        self._tell = tell
+        with closing(Runs(self.game, self._progress)) as self._runs:
+            explorer = self._explored() if self._is_exploring else None
+            while not self._experiment(explorer):
+                self._draws = True
+            self._notes = explorer.notes if explorer else []
+            self.trials.is_complete = True
+            result = self._concluded(ignore)
+            if pictures:
+                result = self._illustrated(result)
+        if self._progress:
+            self._progress(1.0)
         return result
 
-    def _play_at_home(self, tell: Callable[[], None]) -> None:
+    def _explored(self) -> Explorer:
+        """A short run with the clock stopped shows the way in, and often the first faults."""
         explorer = Explorer(self._scout, self._program, self.seconds)
-        if self._is_exploring:
-            self._use(explorer.script())
-        self._run_home_and_stopped(tell)
-        if not self._is_exploring:
-            return
-        explorer.explore(self.home)
-        for _ in range(MOST_RETRIES):
-            explorer.drop_what_quit(self.home, self._presses)
-            if (script := explorer.script()) == self._presses:
-                break
-            self._use(script)
-            self._run_home_and_stopped(tell)
-        self._notes += explorer.notes
+        self._use(explorer.script())
+        seconds = min(self.seconds, SCOUT_SECONDS)
+        [scout] = self._runs.all([self._stopping()._replace(seconds=seconds)])
+        if len(scout.times):
+            self._begin_trials(scout, scout)
+            explorer.drop_what_quit(scout, self._presses)
+            explorer.explore(scout)
+        elif scout.crash and scout.crash.hung:
+            raise LoopscopeError(_not_started(scout))
+        return explorer
 
-    def _run_home_and_stopped(self, tell: Callable[[], None]) -> None:
-        stopped = self.request(Device())._replace(stops=Stops())
-        home, with_stops = self._runs.all([self.request(None), stopped])
-        if home.crash and not self._draws and len(home.times) < len(self._drawn().times):
-            self._draws = True
-            return self._run_home_and_stopped(tell)
+    def _experiment(self, explorer: Explorer | None) -> bool:
+        """False if skipping the drawing changed the game, so that it all has to be done again."""
+        for retries in range(MOST_RETRIES, -1, -1):
+            if explorer:
+                self._use(explorer.script())
+            # This run draws. It shows that skipping that is safe, and that runs repeat.
+            repeat = self._runs.start(self.request(None)._replace(draws=True))
+            [home] = self._runs.all([self.request(None)])
+            if (
+                home.crash
+                and not self._draws
+                and not _is_repeat(home, *self._runs.results([repeat]))
+            ):
+                return False
+            if not (retries and explorer and explorer.drop_what_quit(home, self._presses)):
+                break
+            repeat.cancelled.set()
         if not len(home.times):
             raise LoopscopeError(_not_started(home))
-        self.trials = trials = Trials(
-            self._program(), self.devices, self.input, self._is_exploring,
-            Played(home), Played(with_stops),
-        )  # fmt: skip
-        effects = Effects(trials.program, trials.home)
-        first = Judge(trials).counting_frames() if trials.home.has_frames else []
-        trials.suspects = [
-            each
-            for each in first
-            if effects.is_plainly_play(each.statement) and not each.reads_time
-        ]
-        return tell()
-
-    def _play_on_devices(self) -> None:
-        """With one more run at home, which draws. It shows that nothing is beyond our control."""
+        names = [name for name, device in self.devices.items() if not _is_like(home, device)]
+        names.sort(key=lambda name: -self.devices[name].hz)
+        stopping = self._runs.start(self._stopping())
+        started = [self._runs.start(self.request(self.devices[name])) for name in names]
+        self._begin_trials(home, *self._runs.results([stopping]))
+        played = dict(zip(names, map(Played, self._runs.results(started)), strict=True))
         trials = self.trials
-        names = [name for name, device in self.devices.items() if not self._is_like_home(device)]
-        requests = [self.request(self.devices[name]) for name in names]
-        repeat, *runs = self._runs.all([self.request(None)._replace(draws=True), *requests])
-        unlike = trials.home.unlike(Played(repeat))
-        if not self._draws and (unlike or len(repeat.times) != len(self.home.times)):
-            self._draws = True
-            self._run_home_and_stopped(lambda: None)
-            return self._play_on_devices()
-        played = dict(zip(names, map(Played, runs), strict=True))
         trials.runs = {name: played.get(name, trials.home) for name in self.devices}
-        trials.program = program = self._program()
-        statements = (program.statements[each] for each in unlike & program.statements.keys())
-        trials.unrepeatable = sorted({each.name for each in statements if each.name})
-        return None
+        trials.program = self._program()
+        if trials.home.has_frames:
+            self._judge()
+        [again] = self._runs.results([repeat])
+        if not (self._draws or _is_repeat(home, again)):
+            return False
+        unlike = trials.home.unlike(Played(again))
+        trials.unrepeatable = sorted(
+            {each.name for each in trials.program.statements.values() if each.id in unlike} - {""}
+        )
+        if trials.unrepeatable and home.uncontrolled:
+            trials.suspects = []  # what a real clock drives differs by accident
+        return True
 
-    def _judge(self, tell: Callable[[], None]) -> None:
+    def _begin_trials(self, home: Run, stopped: Run) -> None:
+        """With the faults that are plain without any further run."""
+        self.trials = trials = Trials(
+            self._program(),
+            self.devices,
+            self.input,
+            self._is_exploring,
+            Played(home),
+            Played(stopped),
+        )
+        if trials.home.has_frames:
+            is_play = Effects(trials.program, trials.home).is_plainly_play
+            found = Judge(trials).counting_frames()
+            trials.suspects = [e for e in found if is_play(e.statement) and not e.reads_time]
+            self._tell()
+
+    def _judge(self) -> None:
         trials = self.trials
         judge, effects = Judge(trials), Effects(trials.program, trials.home)
 
@@ -151,7 +169,7 @@ class Procedure:
             tried = [each.statement for each in new if not each.statement.ignored]
             trials.effects |= effects.of(tried, self._hold)
             trials.suspects += new
-            tell()
+            self._tell()
 
         def causes(*effects: str) -> list[Statement]:
             statements = (each.statement for each in trials.suspects)
@@ -177,17 +195,6 @@ class Procedure:
         first, second = (self.request(Device(hz=each * self.home.fps)) for each in CONTROLS)
         runs = map(Played, self._runs.all([first._replace(input=late), second]))
         return [each for each in runs if each.has_frames]
-
-    def _is_like_home(self, device: Device) -> bool:
-        """A machine that is only faster than the game's own cap changes nothing."""
-        home, lengths = self.home, self.trials.home.lengths[1:]
-        if home.follows_display or not home.cap or not len(lengths) or home.crash:
-            return False
-        is_steady = replace(device, name="", description="") == replace(
-            Device(hz=device.hz), name="", description=""
-        )
-        is_always_capped = np.ptp(lengths[lengths < 2 * np.median(lengths)]) < SAME_LENGTH
-        return bool(is_steady and is_always_capped and 1 / device.hz < lengths.min())
 
     def _concluded(self, ignore: Collection[str]) -> CheckResult:
         result, home = conclude(self.trials, ignore), self.home
@@ -225,8 +232,9 @@ class Procedure:
             [home._replace(input=inputs.events(each), seconds=seconds) for each, seconds in scripts]
         )
 
-    def _drawn(self) -> Run:
-        return self._runs.all([self.request(None)._replace(draws=True)])[0]
+    def _stopping(self) -> Request:
+        """At 60 Hz, where a stopped frame is much shorter than any other, whatever the cap."""
+        return self.request(Device())._replace(stops=Stops())
 
     def _use(self, presses: list[Press]) -> None:
         self._presses, self.input = presses, inputs.events(presses)
@@ -238,6 +246,20 @@ class Procedure:
         """With no device, at home."""
         schedule = schedule_device(device, self.seconds + SPARE_SECONDS) if device else None
         return Request(schedule, self.seconds, self.input, draws=self._draws, patch=self._patch)
+
+
+def _is_repeat(run: Run, again: Run) -> bool:
+    return len(run.times) == len(again.times) and not Played(run).unlike(Played(again))
+
+
+def _is_like(home: Run, device: Device) -> bool:
+    """A machine that is only faster than the game's own cap changes nothing."""
+    lengths = np.diff(home.times)
+    if home.follows_display or not home.cap or not len(lengths) or home.crash:
+        return False
+    is_steady = device == Device(device.name, device.description, hz=device.hz)
+    is_always_capped = np.ptp(lengths[lengths < 2 * np.median(lengths)]) < SAME_LENGTH
+    return bool(is_steady and is_always_capped and 1 / device.hz < lengths.min())
 
 
 def _not_started(run: Run) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from loopscope.source.model import CLOCK, CONDITION, ENGINE, LOG, LOOK, TEXT, Code, Statement
+from loopscope.source.model import CAP, CLOCK, CONDITION, ENGINE, LOG, LOOK, TEXT, Code, Statement
 
 SINKS = frozenset({ENGINE, LOOK, TEXT, LOG, CONDITION})
 
@@ -40,6 +40,10 @@ class Program:
     def reads_only_time(self, statement: Statement) -> bool:
         values = [each for each in statement.reads if each in self._into]
         return bool(values) and self._times.issuperset(values)
+
+    def caps_in(self, statement: Statement) -> set[str]:
+        """The variables in a statement's value that also set the game's frame cap."""
+        return self.origins(statement) & self._into.get(CAP, set())
 
     def is_handed_to_engine(self, statement: Statement) -> bool:
         return any(ENGINE in self._out_of.get(symbol, ()) for symbol in statement.writes)

@@ -99,7 +99,8 @@ class StoppedClock:
             takes_its_value = not origins.isdisjoint(other.writes)
             takes_its_step = bool(other.reads) and origins > self._program.origins(other)
             if other != copy and (takes_its_value or takes_its_step) and self._repeats(copy, other):
-                return self._drift(other, must_last=False) or drift
+                cause = self._drift(other, must_last=False)
+                return self._first_cause(cause, [e for e in steps if e != copy]) if cause else drift
         return drift
 
     def _repeats(self, copy: Statement, original: Statement) -> bool:

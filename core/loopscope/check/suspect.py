@@ -18,8 +18,8 @@ class Suspect(NamedTuple):
     devices: list[str]
     """Those on which it differs."""
     reads_time: bool = False
-    is_whole: bool = False
-    """It writes only whole numbers."""
+    is_truncated: bool = False
+    """It goes by time, and writes only whole numbers."""
     is_same_each_frame: bool = False
     """Its step takes no notice of the frame's length."""
     eases: bool = False

@@ -99,8 +99,8 @@ def _on_faults(
     lines = len({place for each in found if each.severity != "note" for place in each.lines})
     if not lines:
         return f"The game plays the same, but its look does not: {first.message}"
-    is_most = len(coverage.moved) > 2 * lines
-    start = "Most of the game goes by time, but " if is_most else "In this game, "
+    has_time = any(map(trials.program.reads_time, coverage.moved))
+    start = "The game goes by time, but " if has_time else ""
     verb = "depends" if lines == 1 else "depend"
     return f"{start}{wording.counted(lines, 'line')} {verb} on the frame rate: {first.message}"
 
@@ -111,7 +111,7 @@ def _on_agreement(trials: Trials, coverage: Coverage, counts_frames: bool) -> st
         cap = trials.home.run.cap
         fps = f"its cap of {cap.fps:g}" if cap else f"{trials.home.run.fps:.0f}"
         return (
-            f"The whole game counts frames, but every device reaches {fps} fps: {devices}. "
+            f"The whole game counts frames, but {devices} all reach {fps} fps. "
             "It would slow down on a machine that did not."
         )
     return f"{wording.some(_names(trials, coverage.moved))} moved alike on every device: {devices}."
@@ -139,6 +139,10 @@ def _notes(trials: Trials, found: list[CheckFinding], ignore: Collection[str]) -
     for label, suspects in others.items():
         if suspects:
             yield f"{label}: {wording.some([wording.where(e.statement.place) for e in suspects])}."
+    program = trials.program
+    timed = [each for each in program.steps if program.reads_time(each)]
+    if caps := sorted({cap.rpartition(":")[2] for each in timed for cap in program.caps_in(each)}):
+        yield f"The game's speed follows its own cap: changing {caps[0]} changes how fast it plays."
     if trials.too_random:
         yield f"Too random to compare between devices: {wording.some(trials.too_random)}."
 

@@ -25,6 +25,8 @@ LOG = "<log>"
 """Written: anything printed, logged or put in the window's title."""
 CONDITION = "<condition>"
 """Written: anything that an `if` or a loop tests."""
+CAP = "<cap>"
+"""Written: the frame rate that the game limits itself to."""
 
 Form = Literal["add", "scale", "update", "set", "call", "count", "odds"]
 """How a statement writes its target.

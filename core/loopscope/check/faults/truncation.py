@@ -8,11 +8,7 @@ KIND = Kind(
     cure="Keep the position in a float, and copy it to the rectangle.",
     effect="moves {} as far",
     lesson="multiplying-by-dt",
-    explains=lambda suspect: (
-        suspect.is_whole
-        and suspect.reads_time
-        and suspect.statement.form in ("add", "call", "update")
-    ),
+    explains=lambda suspect: suspect.is_truncated and suspect.statement.form != "scale",
     examples=[
         Example(
             "rect, x = pygame.Rect(0, 0, 8, 8), 0.0",

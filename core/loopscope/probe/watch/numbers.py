@@ -39,8 +39,7 @@ def reader(value: Any, is_state: bool) -> Reader | None:
     if is_state and (fields := _fields(value)):
         return fields
     if isinstance(value, (tuple, list)):
-        is_vector = 2 <= len(value) <= 4
-        return _checked(Reader("0123"[: len(value)], tuple), value) if is_vector else None
+        return _items(value)
     return _shape(value)
 
 
@@ -63,6 +62,16 @@ def physics_space(value: Any) -> Any:
         if hasattr(type(each), "current_time_step"):
             return each
     return None
+
+
+def _items(values: Sequence[Any]) -> Reader | None:
+    """A vector; or the first of a list of them, such as the head of a snake."""
+    if not values:
+        return None
+    if isinstance(values[0], Real):
+        return _checked(Reader("0123"[: len(values)], tuple), values) if len(values) <= 4 else None
+    head = reader(values[0], is_state=False)
+    return head and Reader(head.parts, lambda each: head.read(each[0]))
 
 
 def _shape(value: Any) -> Reader | None:

@@ -5,11 +5,15 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
-from ..model import CLOCK, CONDITION, ENGINE, LOG, LOOK, RANDOM, TEXT, Flow
+from ..model import CAP, CLOCK, CONDITION, ENGINE, LOG, LOOK, RANDOM, TEXT, Flow
 from . import vocabulary
 from .scopes import FUNCTIONS, Scope, assignments, called, last_name, path
 
-SINKS_OF_CALLS = ((vocabulary.LOG_CALLS, LOG), (vocabulary.LOOK_CALLS, LOOK))
+SINKS_OF_CALLS = (
+    (vocabulary.LOG_CALLS, LOG),
+    (vocabulary.LOOK_CALLS, LOOK),
+    (vocabulary.CAP_CALLS, CAP),
+)
 
 
 def written(scope: Scope, target: ast.expr) -> tuple[str, ...]:

@@ -30,6 +30,7 @@ PURE_CALLS = (
     )
 )
 """These only work out a value from their arguments."""
+CAP_CALLS = _names("tick tick_busy_loop set_target_fps")
 TEXT_CALLS = _names("str repr format")
 LOG_CALLS = _names("print set_caption set_window_title debug info warning")
 LOOK_CALLS = _names("set_alpha fill Color hsv_to_rgb hls_to_rgb set_texture setColor setAlphaScale")

@@ -138,7 +138,8 @@ def _terms(value: ast.expr) -> list[ast.expr]:
 def _only_selects(value: ast.expr) -> bool:
     """`max(best, score)` and `image.get_rect(center=rect.center)` add nothing of their own."""
     has_arithmetic = any(isinstance(node, ast.BinOp) for node in ast.walk(value))
-    return called(value) in ("min", "max", "get_rect", "clamp") and not has_arithmetic
+    selects = called(value) in ("min", "max", "get_rect", "clamp") or isinstance(value, ast.Subscript)
+    return selects and not has_arithmetic
 
 
 def _extends_a_list(value: ast.expr) -> bool:
