@@ -15,7 +15,7 @@ def open_game(
     """`source` is the folder behind a URL."""
     target = parse_target(game)
     if not isinstance(target, CommandTarget):
-        from loopscope.hosts.browser.check.game import BrowserGame
+        from loopscope.hosts.browser.virtual.game import BrowserGame
 
         return BrowserGame(target, network, source)
     if len(target.words) == 1 and target.words[0].endswith(".py"):

@@ -138,7 +138,9 @@ def _terms(value: ast.expr) -> list[ast.expr]:
 def _only_selects(value: ast.expr) -> bool:
     """`max(best, score)` and `image.get_rect(center=rect.center)` add nothing of their own."""
     has_arithmetic = any(isinstance(node, ast.BinOp) for node in ast.walk(value))
-    selects = called(value) in ("min", "max", "get_rect", "clamp") or isinstance(value, ast.Subscript)
+    selects = called(value) in ("min", "max", "get_rect", "clamp") or isinstance(
+        value, ast.Subscript
+    )
     return selects and not has_arithmetic
 
 
