@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from loopscope.check.result import CheckResult
     from loopscope.devices import Device
     from loopscope.estimates.identification import identify
+    from loopscope.fix.fixing import fix
+    from loopscope.fix.result import FixResult
     from loopscope.formats.loading import load, load_text
     from loopscope.formats.saving import save
     from loopscope.formats.tape.recorder import record
@@ -32,6 +34,7 @@ __all__ = [
     "Event",
     "FileError",
     "Finding",
+    "FixResult",
     "Frame",
     "FrameSource",
     "Loop",
@@ -47,6 +50,7 @@ __all__ = [
     "check",
     "diagnose",
     "examine",
+    "fix",
     "identify",
     "load",
     "load_text",
@@ -70,6 +74,8 @@ _LAZY = {
     "formats.saving": ("save",),
     "check.checking": ("check",),
     "check.result": ("CheckResult",),
+    "fix.fixing": ("fix",),
+    "fix.result": ("FixResult",),
     "replay.playing": ("examine", "play", "reproduce", "simulate"),
     "formats.tape.recorder": ("record",),
     "tapes.tape": ("Tape",),

@@ -1,7 +1,5 @@
 """A check of the user's game: its progress, its result, and the moment that is looked at."""
 
-import math
-import time
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -10,53 +8,43 @@ from loopscope import LoopscopeError
 from loopscope.progress import Progress
 from loopscope_app.jobs import Job
 from loopscope_app.model.my_game import MyGame
+from loopscope_app.model.playback import Playback
 from loopscope_app.timers import timer
 
 if TYPE_CHECKING:
     from loopscope.check.result import CheckFinding, CheckResult
 
-TICK_MILLISECONDS = 33
 
-
-class Checking(QObject):
+class Checking(Playback):
     changed = Signal()
     progressed = Signal()
-    pointed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.game: MyGame | None = None
         self.result: CheckResult | None = None
-        self.mended: list[CheckFinding] = []
+        self.fixed: list[CheckFinding] = []
         """What the check before found in this game, and this one does not."""
         self.problem = ""
         self.chosen = 0
         """Which finding is shown."""
-        self.cursor = 0.0
-        """In seconds."""
         self.job = Job(self._refuse)
         self._judged: CheckResult | None = None
+        self._partial: list[CheckResult] = []
         self._watching = timer(self, self.progressed.emit, 100)
-        self._playing = timer(self, self._advance, TICK_MILLISECONDS)
-        self._ticked_at = 0.0
 
     @property
     def finding(self) -> "CheckFinding | None":
         return self.result.findings[self.chosen] if self.result and self.result.findings else None
 
     @property
-    def length(self) -> float:
-        """In seconds, as far as there is anything to see: a game may end before its time."""
-        runs, finding = self.result.pictured if self.result else [], self.finding
-        ends = [run.pictures[-1].time for run in runs]
-        ends += [float(c.times[-1]) for c in finding.curves if len(c.times)] if finding else []
-        return float(math.ceil(max(ends, default=0) - 1e-3) or 1)
-
-    @property
-    def playing(self) -> bool:
-        return self._playing.isActive()
+    def so_far(self) -> "CheckResult | None":
+        """What the check that is under way has found."""
+        return self._partial[-1] if self._partial else None
 
     def start(self, game: MyGame) -> None:
+        partial = self._partial = []
+
         def work(progress: Progress) -> "CheckResult":
             from loopscope.check.checking import check
 
@@ -69,9 +57,10 @@ class Checking(QObject):
                 input=game.input or None,
                 pictures=True,
                 progress=progress,
+                so_far=partial.append,
             )
 
-        # Under other input, a fault that is not seen has not been shown to be mended.
+        # Under other input, a fault that is not seen has not been shown to be fixed.
         if game != self.game:
             self.result = self._judged = None
         self.game, self.problem = game, ""
@@ -85,36 +74,30 @@ class Checking(QObject):
             self.start(self.game)
 
     def cancel(self) -> None:
+        """Stop, and keep what is known."""
         if self.job.busy:
             self.job.cancel()
-            self._refuse(LoopscopeError("The check was cancelled."))
+            if (known := self.so_far) and known.findings:
+                self._take(known)
+            else:
+                self._refuse(LoopscopeError("The check was stopped before it found anything."))
 
     def choose(self, index: int) -> None:
         self.chosen = index
+        curves = self.finding.curves if self.finding else ()
+        ends = [float(curve.times[-1]) for curve in curves if len(curve.times)]
+        self.load(self.result.pictured if self.result else (), ends)
         self.changed.emit()
         self.point(self.finding.at if self.finding else 0.0)
 
-    def point(self, seconds: float) -> None:
-        self.cursor = min(max(seconds, 0.0), self.length)
-        self.pointed.emit()
-
-    def play(self, on: bool) -> None:
-        self._ticked_at = time.monotonic()
-        self._playing.start() if on and self.result else self._playing.stop()
-        self.pointed.emit()
-
-    def _advance(self) -> None:
-        now = time.monotonic()
-        self.point((self.cursor + now - self._ticked_at) % self.length)
-        self._ticked_at = now
-
     def _take(self, result: "CheckResult") -> None:
         self._watching.stop()
-        self.mended = result.fixed_since(self._judged) if self._judged else []
-        self.result, self.chosen, self.cursor = result, 0, 0.0
-        if result.verdict != "unknown":
+        self.fixed = result.fixed_since(self._judged) if self._judged else []
+        self.result = result
+        if result.verdict != "unknown" and not result.is_cut_short:
             self._judged = result
-        self.changed.emit()
+        self.choose(0)
+        self.point(0.0)
         self.play(bool(result.pictured))
 
     def _refuse(self, error: LoopscopeError) -> None:

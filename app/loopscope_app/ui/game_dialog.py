@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from loopscope import LoopscopeError
-from loopscope.hosts.target import project_python
+from loopscope.hosts.target import UrlTarget, project_python
 from loopscope_app.model.my_game import MyGame
 from loopscope_app.ui import theme
 from loopscope_app.ui.widgets.parts import button, column, describe, label, row
@@ -24,6 +24,13 @@ _GAMES = "Games (*.py *.pyw *.html *.htm);;All files (*)"
 _TAPES = "Tapes (*.tape)"
 _RUN = "Watch its frames as you play, find the line behind each stutter, and tune it live."
 _CHECK = "Plays it unseen on slow and fast displays, and names the line behind any difference."
+
+
+def _is_url(game: MyGame) -> bool:
+    try:
+        return isinstance(game.target(), UrlTarget)
+    except LoopscopeError:
+        return False
 
 
 class GameDialog(QDialog):
@@ -45,6 +52,7 @@ class GameDialog(QDialog):
         form.addRow("Python", pythons := row(self._python, other))
         self._python_row = pythons
         form.addRow("In folder", self._folder)
+        form.addRow("Its files", self._source)
         form.addRow("Press", self._press)
         choose = button("Tape…", "Choose a tape that holds input.", self._ask_for_tape)
         form.addRow("Input from", inputs := row(self._input, choose))
@@ -92,13 +100,19 @@ class GameDialog(QDialog):
         self._python = describe(QLineEdit(), "Python", "The one that has the game's packages.")
         self._folder = describe(QLineEdit(), "In folder", "Where the command is run.")
         self._folder.setPlaceholderText(str(Path.cwd()))
+        self._source = describe(QLineEdit(), "Its files", "The folder that the server serves.")
+        self._source.setPlaceholderText("Optional: the game's folder, so that it can be patched")
         self._press = describe(
             QLineEdit(), "Press", "space@1 taps a key at 1 s, and right@0.5-2 holds one."
         )
-        self._press.setPlaceholderText("The usual keys, or for instance: space@1 right@0.5-2")
+        self._press.setPlaceholderText(
+            "The keys that the game uses, or for instance: space@1 right@0.5-2"
+        )
         self._input = describe(QLineEdit(), "Input from", "Its keys and mouse are played back.")
         self._input.setPlaceholderText("Optional: a tape from loopscope record --keys")
-        self._devices = describe(QLineEdit(), "Devices", "Each is compared with 60 Hz.")
+        self._devices = describe(
+            QLineEdit(), "Devices", "Each is compared with the game's own rate."
+        )
         self._devices.setPlaceholderText("The usual four, or for instance: 165 weak-phone")
         self._seconds = describe(QDoubleSpinBox(), "Play for", "How long the game is played.")
         self._seconds.setRange(SHORTEST_CHECK, LONGEST_CHECK)
@@ -111,10 +125,11 @@ class GameDialog(QDialog):
         typed = MyGame(self._games.currentText().strip())
         # A script is remembered by its whole path, so that it is found from any folder.
         text = str(typed.script) if typed.script and Path(typed.text).exists() else typed.text
+        source = self._source.text().strip() if _is_url(typed) else ""
         return MyGame(
             text,
             self._python.text().strip() if typed.script else "",
-            self._folder.text().strip() or str(Path.cwd()) if typed.is_command else "",
+            self._folder.text().strip() or str(Path.cwd()) if typed.is_command else source,
             self._press.text().strip(),
             self._seconds.value(),
             self._devices.text().strip(),
@@ -126,6 +141,7 @@ class GameDialog(QDialog):
         game = self._recent.get(text) or MyGame(text)
         if text in self._recent:
             self._folder.setText(game.folder)
+            self._source.setText(game.folder)
             self._press.setText(game.press)
             self._seconds.setValue(game.seconds)
             self._devices.setText(game.devices)
@@ -135,6 +151,7 @@ class GameDialog(QDialog):
         self._script = script
         self._form.setRowVisible(self._python_row, script is not None)
         self._form.setRowVisible(self._folder, game.is_command)
+        self._form.setRowVisible(self._source, _is_url(game))
         self._complaint.clear()
 
     def _start_folder(self) -> str:

@@ -28,7 +28,7 @@ class Problem(NamedTuple):
 
 class Candidate(NamedTuple):
     files: Sources
-    """Only the files that change."""
+    """Only the files that change. With none, `summary` is a clause on why a cure does not fit."""
     summary: str
     """What the patch does, in a sentence."""
     limits: str = ""
@@ -46,6 +46,11 @@ class Tuning(NamedTuple):
     path: str
     line: int
     """Of the hand-written accumulator, or of the once-a-frame call that is to get one."""
+
+    def in_words(self) -> str:
+        clamp = f"a clamp of {self.clamp:.4g} ms" if self.clamp else "no clamp"
+        cap = f"at most {self.cap} updates a frame" if self.cap else "no cap"
+        return f"a step of {self.step:.4g} ms, {clamp} and {cap}"
 
 
 Patcher = Callable[[Problem], Iterable[Candidate]]

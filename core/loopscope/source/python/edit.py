@@ -60,12 +60,26 @@ class Module:
         start, end = self._span(node)
         return self._data[start:end].decode()
 
+    def comment(self, statement: ast.stmt) -> str:
+        """What follows a statement on its last line."""
+        line = self._lines[(statement.end_lineno or 0) - 1]
+        return line[statement.end_col_offset :].decode().rstrip()
+
     def replace(self, node: ast.expr | ast.stmt, text: str) -> None:
         start, end = self._span(node)
-        if "\n" in text:
-            indent = self._indent(self.statement(node))
-            text = self._laid_out(text.split("\n"), indent, node).strip()
         self._edits.append((start, REPLACE, end, text))
+
+    def replace_lines(self, statement: ast.stmt, lines: Sequence[str]) -> None:
+        start, end = self._starts[statement.lineno - 1], self._starts[statement.end_lineno or 0]
+        text = self._laid_out(lines, self._indent(statement), statement)
+        is_last = not self._data[:end].endswith((b"\n", b"\r"))
+        self._edits.append((start, REPLACE, end, text.rstrip() if is_last else text))
+
+    def replace_word(self, statement: ast.stmt, old: str, new: str) -> None:
+        """The first such word of a statement: its keyword, or the name that it defines."""
+        found = re.compile(rb"\b%s\b" % old.encode()).search(self._data, self._span(statement)[0])
+        assert found
+        self._edits.append((found.start(), REPLACE, found.end(), new))
 
     def append(self, node: ast.expr | ast.arg, text: str) -> None:
         """Put text straight after a node, on its line."""
@@ -87,7 +101,11 @@ class Module:
 
     def insert_before(self, statement: ast.stmt, lines: Sequence[str]) -> None:
         """Above the comments that belong to the statement."""
-        start = self._starts[self._first_line(statement) - 1]
+        line = self._first_line(statement)
+        start = self._starts[line - 1]
+        is_paragraph = lines[0].startswith("#") and not lines[-1].endswith(":")
+        if is_paragraph and not self._lines[line - 2].strip():
+            lines = [*lines, ""]
         text = self._laid_out(lines, self._indent(statement), statement)
         self._edits.append((start, BEFORE, start, text))
 
@@ -97,6 +115,12 @@ class Module:
         if not self._data[:end].endswith((b"\n", b"\r")):
             text = self._newline + text.rstrip()
         self._edits.append((end, AFTER, end, text))
+
+    def define_after(self, statement: ast.stmt, line: str) -> None:
+        """A top-level line, set apart from the imports."""
+        if isinstance(statement, (ast.Import, ast.ImportFrom)) and not line.startswith("import"):
+            self.insert_after(statement, [""])
+        self.insert_after(statement, [line])
 
     def wrap(self, statements: Sequence[ast.stmt], header: Sequence[str]) -> None:
         """Indent neighbouring statements by one level, under new lines."""
@@ -166,7 +190,7 @@ class Module:
             body = getattr(node, "body", None)
             if isinstance(node, ast.stmt) and body and body[0].lineno > node.lineno:
                 outer = self._lines[node.lineno - 1][: node.col_offset]
-                inner = self._lines[body[0].lineno - 1][: body[0].col_offset]
+                inner: bytes = self._lines[body[0].lineno - 1][: body[0].col_offset]
                 if inner.isspace() and inner.startswith(outer):
                     return inner[len(outer) :].decode()
         return "    "

@@ -1,15 +1,15 @@
-"""The game on two devices, side by side, at the cursor's moment."""
+"""Two runs of a game, side by side, at the cursor's moment."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from loopscope.check.result import DeviceRun
-from loopscope_app.model.checking import Checking
+from loopscope_app.model.playback import Playback
 from loopscope_app.ui import theme
-from loopscope_app.ui.check.devices import colour_of
 from loopscope_app.ui.widgets.parts import describe
 
 GAP, CORNER = 12, 5
@@ -28,15 +28,15 @@ def _moment(run: DeviceRun, seconds: float) -> str:
 
 
 class Pictures(QWidget):
-    def __init__(self, checking: Checking) -> None:
+    def __init__(self, playback: Playback, colour_of: Callable[[DeviceRun], str]) -> None:
         super().__init__()
-        self._checking = checking
+        self._playback, self._colour_of = playback, colour_of
         describe(self, "Pictures", "The same moment of the same play. Click to play or pause.")
         self.setMinimumHeight(theme.em(8))
-        checking.pointed.connect(self.update)
+        playback.pointed.connect(self.update)
 
     def height_at(self, width: int) -> int:
-        runs = self._checking.result.pictured if self._checking.result else []
+        runs = self._playback.runs
         image = picture_at(runs[0], 0) if runs else QImage()
         if image.isNull():
             return 0
@@ -44,13 +44,13 @@ class Pictures(QWidget):
         return round(each * image.height() / image.width()) + theme.em(HEADING) + 2
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._checking.play(not self._checking.playing)
+        self._playback.play(not self._playback.playing)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not ((result := self._checking.result) and (runs := result.pictured)):
+        if not (runs := self._playback.runs):
             return
         heading = theme.em(HEADING)
-        images = [picture_at(run, self._checking.cursor) for run in runs]
+        images = [picture_at(run, self._playback.cursor) for run in runs]
         room = QSizeF((self.width() + GAP) / len(runs) - GAP - 2, self.height() - heading - 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -59,7 +59,7 @@ class Pictures(QWidget):
                 size = QSizeF(image.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
                 left = 1 + index * (room.width() + GAP + 2) + (room.width() - size.width()) / 2
                 cell = QRectF(left, heading, size.width(), size.height())
-                colour = theme.now.colour(colour_of(result, run.device))
+                colour = theme.now.colour(self._colour_of(run))
                 self._draw_picture(painter, cell, image, QPen(colour, 1.5))
                 title = QRectF(cell.left(), 0, max(cell.width(), theme.em(14)), heading - 3)
                 painter.setPen(colour)
@@ -68,7 +68,7 @@ class Pictures(QWidget):
                 painter.setPen(theme.now.colour("muted"))
                 painter.setFont(theme.font())
                 right = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
-                painter.drawText(title, right, _moment(run, self._checking.cursor))
+                painter.drawText(title, right, _moment(run, self._playback.cursor))
 
     def _draw_picture(self, painter: QPainter, cell: QRectF, image: QImage, edge: QPen) -> None:
         outline = QPainterPath()

@@ -1,0 +1,1 @@
+"""A patch and its proof, in the window."""
