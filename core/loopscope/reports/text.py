@@ -7,11 +7,9 @@ import loopscope_resources
 from loopscope.analysis.advice import language_of
 from loopscope.analysis.assessment import Assessment
 from loopscope.analysis.baseline import FIGURES
-from loopscope.analysis.findings import Finding, cause_in_words, changes_in_words
+from loopscope.analysis.findings import Finding, cause_in_words
 from loopscope.analysis.metrics import duration, summarise
-from loopscope.analysis.tuner import Tuning
 from loopscope.errors import printable
-from loopscope.estimates.identification import identify
 from loopscope.replay.trace import Trace
 from loopscope.reports import comparison, words
 from loopscope.reports.report import Report
@@ -76,18 +74,6 @@ def _finding(finding: Finding, trace: Trace) -> Iterator[str]:
 def _lessons() -> list[str]:
     files = (loopscope_resources.ROOT / "lessons").glob("*.md")
     return [file.stem.partition("-")[2] for file in files]
-
-
-def tuning_advice(tuning: Tuning) -> str:
-    if not tuning.changes:
-        return "No setting that was tried does better than the current ones."
-    return changes_in_words(tuning.best.loop, tuning.changes, named=not _is_identified(tuning))
-
-
-def _is_identified(tuning: Tuning) -> bool:
-    """Whether the loop is one that the game wrote for itself."""
-    fits = identify(tuning.tape).fits if tuning.tape else ()
-    return any(fit.loop.policy is tuning.best.loop.policy for fit in fits)
 
 
 def _wrapped(text: str, indent: str = "") -> list[str]:

@@ -36,6 +36,11 @@ class Origin(Struct, frozen=True, omit_defaults=True):
         return cls(date, our_version(), machine, **known)
 
     @property
+    def stored(self) -> Self | None:
+        """For a header, which leaves out an origin that says nothing."""
+        return None if self == Origin() else self
+
+    @property
     def began(self) -> datetime | None:
         try:
             return datetime.fromisoformat(self.date).astimezone(UTC)

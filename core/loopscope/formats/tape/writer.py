@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from loopscope.formats.tape import lines
 from loopscope.progress import Progress
-from loopscope.tapes.origin import Origin
 from loopscope.tapes.tape import OPTIONAL_INPUTS, Tape
 
 CHUNK_FRAMES = 2048
@@ -15,7 +14,7 @@ _WORKED_OUT = ("shown", "adjustment")  # from the updates, on a tape that was ob
 def tape_lines(tape: Tape, progress: Progress | None = None) -> Iterator[bytes]:
     kind, tool = tape.provenance.kind, tape.provenance.tool
     about = {"engine": tape.engine, "language": tape.language, "provenance": kind}
-    origin = None if tape.origin == Origin() else tape.origin
+    origin = tape.origin.stored
     yield lines.header_line(tape.name, tape.description, tape.hz, tool, origin=origin, **about)
     columns = {"raw_delta": tape.deltas}
     inputs = {name: getattr(tape, name) for name in (*OPTIONAL_INPUTS, "rendered")}
