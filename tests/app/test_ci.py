@@ -161,3 +161,14 @@ def test_running_out_of_memory_is_one_line():
     )
     (line,) = done.stderr.splitlines()
     assert "not enough memory" in line
+
+
+def test_a_comparison_is_printed_as_markdown_and_written_as_a_page():
+    good, slow = tape("a.tape", even(60)), tape("b.tape", even(40))
+    asked = "report", slow, "--baseline", good, "--markdown"
+    said = cli(*asked, "--html", "out.html", status=1).stdout
+    sentence = said.splitlines()[0]
+    assert sentence.startswith("Nothing got better; frame time (16.7 → 25.0 ms)")
+    assert "| frame time | 16.7 ms | 25.0 ms | ❌ **worse** |" in said
+    assert sentence in Path("out.html").read_text("utf-8")
+    assert "choose one" in cli(*asked, "--json", status=2).stderr

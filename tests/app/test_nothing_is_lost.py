@@ -57,7 +57,7 @@ def edit(user):
     user.settle().session.set({"delta": 1000 / 120})
     for frame, text in ((5, "first"), (10, "second"), (15, "third"), (10, "reworded"), (15, "")):
         user.mark(frame, text)
-    user.describe(f"{NAME}\n{DESCRIPTION}")
+    user.describe(NAME, DESCRIPTION)
     user.session.set({"policy": "steady"})
 
 

@@ -1,0 +1,11 @@
+{"format":"loopscope-tape","version":2,"language":"python","engine":"pygame","source":"pygame","hz":60.0}
+{"type":"event","frame":0,"kind":"site","text":"","data":{"what":"cap","function":"<module>","file":"game.py","line":10}}
+{"type":"frames","raw_delta":[16.00311,16.33624,16.71395],"cpu_time":[0.169,0.231,0.151],"present_time":[0.006,0.006,0.006],"sleep_time":[15.828,16.099,16.556]}
+{"type":"frames","raw_delta":[16.28251,15.65273,16.36801],"cpu_time":[0.169,0.538,0.218],"present_time":[0.007,0.007,0.007],"sleep_time":[16.106,15.107,16.143]}
+{"type":"frames","raw_delta":[16.34881,15.4027,16.16816],"cpu_time":[0.316,0.372,0.144],"present_time":[0.005,0.007,0.007],"sleep_time":[16.027,15.023,16.017]}
+{"type":"frames","raw_delta":[16.17183,15.67455,16.17023],"cpu_time":[0.144,0.394,0.143],"present_time":[0.006,0.007,0.008],"sleep_time":[16.021,15.273,16.019]}
+{"type":"frames","raw_delta":[16.17643,15.42405,16.22135],"cpu_time":[0.144,0.396,0.196],"present_time":[0.006,0.007,0.007],"sleep_time":[16.026,15.021,16.018]}
+{"type":"frames","raw_delta":[16.17575,16.35805,15.15659],"cpu_time":[0.148,0.336,0.137],"present_time":[0.007,0.007,0.007],"sleep_time":[16.02,16.015,15.012]}
+{"type":"frames","raw_delta":[16.22498,16.3433,16.15015],"cpu_time":[0.205,0.327,0.132],"present_time":[0.007,0.006,0.007],"sleep_time":[16.012,16.01,16.011]}
+{"type":"frames","raw_delta":[16.17606,15.5391,16.15617],"cpu_time":[0.15,0.515,0.132],"present_time":[0.007,0.007,0.007],"sleep_time":[16.019,15.017,16.017]}
+{"type":"frames","raw_delta":[16.17626],"cpu_time":[0.153],"present_time":[0.007],"sleep_time":[16.016]}
