@@ -159,6 +159,15 @@ class Run(Struct, frozen=True):
         return (len(self.times) - 1) / self.seconds if self.seconds else 0.0
 
 
+class Playing(Protocol):
+    """A game that the user is playing."""
+
+    @property
+    def alive(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
 class Game(Protocol):
     """A game that can be played on a virtual clock."""
 
@@ -181,5 +190,8 @@ class Game(Protocol):
 
         It includes a `call` statement for each line that an engine's tracks are booked to.
         """
+
+    def play(self, patch: Mapping[str, bytes]) -> Playing:
+        """Start a patched copy with its window, on the real clock."""
 
     def close(self) -> None: ...
