@@ -1,12 +1,14 @@
 """The commands that open the window."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from click import argument, command, get_current_context, group, option, version_option
 
-from loopscope import SettingError
+from loopscope import FileError, SettingError
+from loopscope.errors import printable
 from loopscope_app.cli import options
 from loopscope_app.cli.options import PATH, LoopOptions, Reader
 
@@ -74,23 +76,65 @@ def open_files(
 @command()
 @argument("name", required=False)
 @option("--list", "list_them", is_flag=True, help="List the lessons.")
+@option("--hand-in", type=PATH, metavar="OUT", help="Write your results and code to one file.")
+@option("--name", "student", metavar="TEXT", help="Your name, for --hand-in. Else it is asked for.")
+@options.force
+@option("--collect", type=PATH, metavar="DIR", help="Print a CSV row for each hand-in in a folder.")
 @_screenshot
 @_seconds
 def lesson(
-    name: str | None, list_them: bool, screenshot: Path | None, seconds: float | None
+    name: str | None,
+    list_them: bool,
+    hand_in: Path | None,
+    student: str | None,
+    force: bool,
+    collect: Path | None,
+    screenshot: Path | None,
+    seconds: float | None,
 ) -> None:
     """Take the course on game loops.
 
     NAME is a lesson's number, name or file. Without it, go on from where you left off.
     """
-    from loopscope_app.lessons import course
+    from loopscope_app.lessons import course, progress
 
+    if sum(map(bool, (name, list_them, hand_in, collect))) > 1:
+        raise SettingError("give only one of a lesson, --list, --hand-in and --collect")
     if list_them:
-        done = course.completed()
+        statuses = progress.statuses()
         for number, (each, title) in enumerate(course.titles().items(), 1):
-            print(f"{number:>2}  {each:<24}{title}{'  (done)' if each in done else ''}")
-        return
-    from loopscope_app.ui.launch import Launch
+            status = f"  ({statuses[each]})" if statuses.get(each) else ""
+            print(f"{number:>2}  {each:<24}{title}{status}")
+    elif hand_in:
+        _hand_in(hand_in, student, overwrite=force)
+    elif collect:
+        _collect(collect)
+    else:
+        from loopscope_app.ui.launch import Launch
 
-    chosen = course.find(name or course.next_up())
-    Launch(screenshot, seconds).lesson(chosen)
+        chosen = course.find(name or course.next_up())
+        Launch(screenshot, seconds).lesson(chosen)
+
+
+def _hand_in(path: Path, name: str | None, *, overwrite: bool) -> None:
+    from loopscope.files import refuse_existing
+    from loopscope_app.lessons import hand_in, progress
+
+    if not overwrite:
+        refuse_existing(path)
+    if name is None:
+        usual = progress.load().name or path.stem
+        print(f"Your name [{printable(usual)}]: ", end="", file=sys.stderr, flush=True)
+        name = sys.stdin.readline().strip() or usual
+    print(printable(f"Wrote {path} for {hand_in.write(path, name, overwrite=overwrite).summary}"))
+
+
+def _collect(folder: Path) -> None:
+    from loopscope_app.lessons import hand_in
+
+    results = hand_in.collect(folder)
+    for reason in results.skipped:
+        print(f"loopscope: skipped {printable(reason)}", file=sys.stderr)
+    if not results.students:
+        raise FileError(f"{folder} holds no hand-in; students make one with `lesson --hand-in`")
+    print(results.csv(), end="")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import loopscope_resources
 from loopscope import SettingError
-from loopscope.files import blame, data_folder
+from loopscope.files import blame
+from loopscope_app.lessons import progress
 
 if TYPE_CHECKING:
     from loopscope_app.lessons.lab import Lab
@@ -27,7 +28,7 @@ def titles() -> dict[str, str]:
 
 
 def find(wanted: str) -> "Lesson | Lab":
-    """A lesson by its file, name or number. Only the built-in lab runs code."""
+    """A lesson by its file, name or number. Opening one runs no code."""
     from loopscope_app.lessons.lab import read_lab
     from loopscope_app.lessons.reader import read_lesson
 
@@ -42,16 +43,7 @@ def find(wanted: str) -> "Lesson | Lab":
 
 
 def completed() -> set[str]:
-    with blame(path := _progress_file()):
-        return set(path.read_text("utf-8", "replace").splitlines()) if path.exists() else set()
-
-
-def complete(name: str) -> None:
-    if name not in completed():
-        with blame(path := _progress_file()):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("a", encoding="utf-8") as file:
-                print(name, file=file)
+    return {name for name, status in progress.statuses().items() if status in progress.FINISHED}
 
 
 def next_up() -> str:
@@ -60,9 +52,8 @@ def next_up() -> str:
 
 
 def after(name: str) -> str | None:
-    names = list(files())
-    return dict(pairwise(names)).get(name)
+    return dict(pairwise(files())).get(name)
 
 
-def _progress_file() -> Path:
-    return data_folder() / "lessons-done.txt"
+def before(name: str) -> str | None:
+    return dict(pairwise(reversed(files()))).get(name)

@@ -1,10 +1,12 @@
 """The figures that a lesson can quote and set as its goal, each measured on a real run."""
 
+import math
 from collections.abc import Callable
 from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from loopscope import Tape, Trace, summarise
 from loopscope.analysis.metrics import score
@@ -14,6 +16,15 @@ from loopscope_app.sources.setup import Setup
 
 SETTLED = 5  # frames; every loop starts with a stumble
 COMPARED_UPDATE = 60
+
+
+class Range(Struct, frozen=True, forbid_unknown_fields=True):
+    min: float = -math.inf
+    max: float = math.inf
+
+    def miss(self, value: float) -> float:
+        """Above zero outside the range, and more the further outside."""
+        return max(self.min - value, value - self.max)
 
 
 class Experiment:
@@ -90,8 +101,8 @@ def _share(test: Callable[[np.ndarray], np.ndarray]) -> Callable[[Experiment], n
 _OF_RUNS = {
     "speed": Figure("speed", "{:.2f}×", lambda run: score(run.trace).speed),
     "top_speed": Figure("highest speed", "{:.2f}×", lambda run: _settled(run.trace.speed).max()),
-    "fps": Figure("drawn", "{:.1f} fps", lambda run: summarise(run.trace).fps),
-    "shown_fps": Figure("shown", "{:.1f} fps", _shown_fps),
+    "fps": Figure("frame rate", "{:.1f} fps", lambda run: summarise(run.trace).fps),
+    "shown_fps": Figure("frames shown", "{:.1f} fps", _shown_fps),
     "dropped": Figure("frames never shown", "{:.0%}", _dropped),
     "update_rate": Figure(
         "updates", "{:.1f} a second", lambda run: summarise(run.trace).updates_per_second or 0
@@ -103,7 +114,9 @@ _OF_RUNS = {
         "most updates in a frame", "{:.0f}", lambda run: _settled(run.trace.results.updates).max()
     ),
     "empty_frames": Figure("frames with no update", "{:.0%}", _share(lambda count: count == 0)),
-    "double_frames": Figure("frames with several", "{:.0%}", _share(lambda count: count > 1)),
+    "double_frames": Figure(
+        "frames with several updates", "{:.0%}", _share(lambda count: count > 1)
+    ),
     "longest_step": Figure(
         "longest step", "{:.0f} ms", lambda run: _settled(run.trace.results.step).max()
     ),
@@ -111,6 +124,9 @@ _OF_RUNS = {
     "lag": Figure("lag", "{:.0f} ms", _lag),
     "disagreement": Figure(f"gap after update {COMPARED_UPDATE}", "{:.1f} px", _disagreement),
 }
+
+
+_LABELS = {"tunnelled": "shots through the wall", "presses_doubled": "presses used twice"}
 
 
 @cache
@@ -125,7 +141,7 @@ def names() -> list[str]:
 
 
 def label(name: str) -> str:
-    return _OF_RUNS[name].label if name in _OF_RUNS else name.replace("_", " ")
+    return _OF_RUNS[name].label if name in _OF_RUNS else _LABELS.get(name, name.replace("_", " "))
 
 
 def show(name: str, value: float) -> str:

@@ -1,31 +1,52 @@
-"""A lesson: its text, its set-up, and the check of its goal."""
+"""A lesson: its steps, what each shows, and the check of its goal."""
 
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from loopscope import SettingError, Tape
+from loopscope.charts.lanes import DISPLAY, LANES
 from loopscope.devices import presets
 from loopscope.progress import Progress
 from loopscope_app.lessons import figures
-from loopscope_app.lessons.figures import Experiment
+from loopscope_app.lessons.exercises.exercise import Exercise
+from loopscope_app.lessons.figures import Experiment, Range
+from loopscope_app.lessons.listing import Listing
+from loopscope_app.lessons.question import Question
 from loopscope_app.sources.setup import Setup
 
 QUOTE = re.compile(r"\{\{(.*?)\}\}")
-"""{{speed}}, or {{speed | solution, hz=30}}: a figure of the start, under some changes."""
+"""{{speed}}, or {{speed | solution, hz=30}}: a figure of the start, under some changes.
+{{plot speed}} and {{control hz}} are the names that those have on screen."""
+PLOTS = {**LANES, "display": DISPLAY}
+
+Changes = dict[str, str | float | bool]
+Kind = Literal["predict", "answer", "run", "write", "change", "why"]
 
 
-class Range(Struct, frozen=True, forbid_unknown_fields=True):
-    min: float = -math.inf
-    max: float = math.inf
+class View(Struct, frozen=True, forbid_unknown_fields=True):
+    """What a step shows, where that differs from the rest of the lesson."""
 
-    def miss(self, value: float) -> float:
-        """Above zero outside the range, and more the further outside."""
-        return max(self.min - value, value - self.max)
+    set: Changes = {}
+    alone: bool = False
+    """Without the runs beside the main one."""
+    label: str = ""
+    plots: list[str] | None = None
+    dots: bool | None = None
+    point: str = ""
+    """"stage", "dots" or a plot."""
+
+
+class Step(NamedTuple):
+    kind: Kind
+    text: str
+    view: View
+    hints: tuple[str, ...] = ()
 
 
 class Check(NamedTuple):
@@ -38,14 +59,15 @@ class Check(NamedTuple):
 class Lesson:
     name: str
     title: str
-    sections: Mapping[str, str]
-    """Markdown by heading in lower case. The opening is under an empty one."""
-    options: tuple[str, ...]
-    answer: int
+    steps: tuple[Step, ...]
+    question: Question
+    exercise: Exercise | None
+    listing: Listing
     start: Setup
     solution: Mapping[str, object]
     tape: Tape | None
     plots: tuple[str, ...]
+    dots: bool
     controls: tuple[str, ...]
     policies: tuple[str, ...]
     scenes: tuple[str, ...]
@@ -58,6 +80,21 @@ class Lesson:
     @property
     def solved(self) -> Setup:
         return self.start.changed(self.solution, stored=True)
+
+    @property
+    def tasks(self) -> list[str]:
+        return [step.kind for step in self.steps if step.kind in ("write", "change")]
+
+    def setup_for(self, step: Step) -> Setup:
+        view = step.view
+        setup = (self.solved if step.kind == "why" else self.start).changed(view.set, stored=True)
+        comparisons = () if view.alone else setup.comparisons
+        return replace(setup, comparisons=comparisons, label=view.label or setup.label)
+
+    def plots_for(self, step: Step) -> tuple[str, ...]:
+        if step.view.plots is not None:
+            return tuple(step.view.plots)
+        return () if step.kind in ("predict", "answer") else self.plots
 
     def check(self, setup: Setup, progress: Progress | None = None) -> list[Check]:
         """Each part of the goal, on the run where it is furthest from met."""
@@ -93,23 +130,49 @@ class Lesson:
             setup = setup.changed(changes, stored=True)
         return name, setup
 
+    def named(self, quote: str) -> str | None:
+        """The name on screen of the plot or control in a quote. None if it quotes a figure."""
+        kind, _, name = quote.strip().partition(" ")
+        if kind == "plot" and name in PLOTS:
+            return f"**{PLOTS[name].title}**"
+        if kind == "control" and name in self.controls:
+            return f"*{self.control_title(name)}*"
+        if kind in ("plot", "control"):
+            raise SettingError(f"this lesson has no {kind} {name!r:.40}")
+        return None
+
+    def control_title(self, name: str) -> str:
+        if name == "policy":
+            return "loop"
+        others = self.policies if "policy" in self.controls else ()
+        for setup in (self.solved, *(self.start.changed({"policy": each}) for each in others)):
+            with suppress(SettingError):
+                return setup.setting(name)[0].title
+        return self.start.setting(name)[0].title
+
     def filled(self, progress: Progress | None = None) -> "Lesson":
         """With every quote replaced by what the simulation gives."""
         runs: list[Experiment] = []
 
-        def figure(quote: re.Match[str]) -> str:
+        def measure(quote: str) -> tuple[str, float]:
             if progress:
                 progress(0)
-            name, setup = self.quoted(quote[1])
+            name, setup = self.quoted(quote)
             if (run := next((run for run in runs if run.setup == setup), None)) is None:
                 runs.append(run := Experiment(setup, self.tape))
-            return figures.show(name, run.measure(name))
+            return name, run.measure(name)
 
-        return replace(
-            self,
-            sections={name: QUOTE.sub(figure, text) for name, text in self.sections.items()},
-            options=tuple(QUOTE.sub(figure, option) for option in self.options),
-        )
+        def fill(text: str) -> str:
+            return QUOTE.sub(lambda it: self.named(it[1]) or figures.show(*measure(it[1])), text)
+
+        asked = self.question
+        steps = (s._replace(text=fill(s.text), hints=tuple(map(fill, s.hints))) for s in self.steps)
+        options = (o._replace(text=fill(o.text), reply=fill(o.reply)) for o in asked.options)
+        result = measure(asked.guess.of)[1] if asked.guess else 0.0
+        question = Question(fill(asked.text), tuple(options), asked.guess, result)
+        blocks = tuple(block._replace(text=fill(block.text)) for block in self.listing.blocks)
+        listing = replace(self.listing, blocks=blocks)
+        return replace(self, steps=tuple(steps), question=question, listing=listing)
 
 
 def _in_words(name: str, wanted: Range) -> str:

@@ -1,51 +1,31 @@
-"""Reads a lesson file: TOML between two lines of +++, then Markdown. It is only ever data."""
+"""Reads a lesson file: TOML between two lines of +++, then Markdown. Reading runs no code."""
 
+import ast
+import math
+import random
 import re
-import tomllib
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal
 
-import msgspec
-from markdown_it import MarkdownIt
-from msgspec import Meta, Struct
-
-from loopscope import FileError, Loop, LoopscopeError, SettingError, load, policies
-from loopscope.charts.lanes import LANES
+from loopscope import FileError, Loop, SettingError, load, policies
 from loopscope.files import read_text
 from loopscope_app.lessons import figures
-from loopscope_app.lessons.lesson import QUOTE, Lesson, Range
+from loopscope_app.lessons.body import Section, read_code, read_question, read_sections
+from loopscope_app.lessons.exercises.exercise import Description, Exercise, device_of
+from loopscope_app.lessons.exercises.measures import MEASURES
+from loopscope_app.lessons.figures import Range
+from loopscope_app.lessons.header import Header, Table, on_line
+from loopscope_app.lessons.lesson import PLOTS, QUOTE, Changes, Kind, Lesson, Step, View
+from loopscope_app.lessons.listing import Listing
 from loopscope_app.lessons.screen import LessonSetup
-from loopscope_app.sources.setup import MOST_COMPARISONS, Comparison, Setup
+from loopscope_app.sources.setup import Comparison, Setup
 
 MAX_BYTES = 2**20
 MOST_QUOTES = 60
-SECTIONS = ("predict", "run", "change", "code", "hint", "why")
-PLOTS = (*LANES, "display")
-
-Changes = dict[str, str | float | bool]
+MOST_GUESSES = 10_000  # places on the line that a guess is put on
+EXERCISE_PLOTS = ("delta", "updates", "speed", "error")
 _FILE = re.compile(r"\s*\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
-_OPTION = re.compile(r"^[-*+] +\[([ xX])\] +(.+)\n?", re.MULTILINE)
-
-
-class Declared(Struct, forbid_unknown_fields=True):
-    plots: Annotated[list[str], Meta(min_length=1)]
-    controls: Annotated[list[str], Meta(min_length=1, max_length=12)]
-    solution: Changes
-    goal: Annotated[dict[str, Range], Meta(min_length=1)]
-    start: Changes = {}
-    beside: Annotated[dict[str, Changes], Meta(max_length=MOST_COMPARISONS)] = {}
-    label: str = ""
-    scenes: list[str] = []
-    policies: list[str] = []
-    tape: str = ""
-    seconds: Annotated[float, Meta(ge=1, le=60)] = 8
-    zoom: Annotated[float, Meta(ge=0.1, le=60)] | None = None
-    findings: bool = False
-    goal_on: Literal["this", "beside", "devices"] = "this"
 
 
 def read_lesson(path: Path, name: str) -> Lesson:
@@ -53,152 +33,179 @@ def read_lesson(path: Path, name: str) -> Lesson:
     if not (parts := _FILE.match(text)):
         raise FileError("line 1: a lesson begins with its set-up between two lines of +++")
     # Each part is padded with empty lines, so that its lines keep their numbers.
-    header = "\n" * text.count("\n", 0, parts.start(1)) + parts[1]
-    declared = _declared(header)
-    title, sections, lines = _sections(
-        "\n" * text.count("\n", 0, parts.end()) + text[parts.end() :]
-    )
-    options = _OPTION.findall(sections["predict"])
-    right = [index for index, (mark, _) in enumerate(options) if mark != " "]
-    if len(options) < 2 or len(right) != 1:
-        raise FileError(
-            f"line {lines['predict']}: list options as - [ ], and the right one as - [x]"
-        )
-
-    start = _start(declared, header)
-    with _at(header, "tape"):
+    header = Header("\n" * text.count("\n", 0, parts.start(1)) + parts[1])
+    title, sections = read_sections("\n" * text.count("\n", 0, parts.end()) + text[parts.end() :])
+    named, declared = {section.name: section for section in sections}, header.declared
+    _check_sections(named, header, text.count("\n") + 1)
+    blocks, about_code = read_code(named["code"]) if "code" in named else ({}, "")
+    with header.at("tape"):
         beside = path.parent / declared.tape
         tape = load(beside if beside.exists() else declared.tape) if declared.tape else None
     lesson = Lesson(
-        name,
-        title,
-        sections | {"predict": _OPTION.sub("", sections["predict"])},
-        tuple(option.strip() for _, option in options),
-        right[0],
-        start,
-        declared.solution,
-        tape,
-        tuple(declared.plots),
-        tuple(declared.controls),
-        tuple(declared.policies or policies.NAMES),
-        tuple(declared.scenes),
-        declared.zoom,
-        declared.findings,
-        declared.goal,
-        declared.goal_on,
+        name=name,
+        title=title,
+        steps=tuple(_steps(sections, header, about_code)),
+        question=read_question(named["predict"], declared.guess),
+        exercise=_exercise(header),
+        listing=Listing(tuple(blocks.values()), tuple(declared.controls)),
+        start=_start(header),
+        solution=declared.solution,
+        tape=tape,
+        plots=tuple(declared.plots),
+        dots=declared.dots,
+        controls=tuple(declared.controls),
+        policies=tuple(declared.policies or policies.NAMES),
+        scenes=tuple(declared.scenes),
+        zoom=declared.zoom,
+        findings=declared.findings,
+        goal=_goal(header, declared.goal, figures.names()),
+        goal_on=declared.goal_on,
     )
     _check_names(lesson, header)
+    _check_guess(lesson, header)
+    for line, block in blocks.items():
+        with on_line(line):
+            for setup in _choices(lesson):
+                replace(lesson.listing, blocks=(block,)).text(setup, block.language)
     for count, quote in enumerate(QUOTE.finditer(text, parts.end()), 1):
-        with _on_line(text.count("\n", 0, quote.start()) + 1):
+        with on_line(text.count("\n", 0, quote.start()) + 1):
             if count > MOST_QUOTES:
                 raise FileError(f"a lesson may quote up to {MOST_QUOTES} figures")
-            lesson.quoted(quote[1])
+            _ = lesson.named(quote[1]) or lesson.quoted(quote[1])
     return lesson
 
 
-def _declared(header: str) -> Declared:
-    try:
-        return msgspec.convert(tomllib.loads(header), Declared)
-    except tomllib.TOMLDecodeError as error:
-        cause, _, place = str(error).rpartition(" (at ")
-        line = re.match(r"line (\d+)", place)
-        raise FileError(f"line {line[1] if line else header.count(chr(10))}: {cause}") from None
-    except (msgspec.ValidationError, ValueError) as error:
-        keys = re.findall(r"\$\.(\w+)", str(error)) + re.findall(r"field `(\w+)`", str(error))
-        raise FileError(f"line {_line(header, *keys)}: {str(error).replace('$.', '')}") from None
-
-
-def _sections(body: str) -> tuple[str, dict[str, str], dict[str, int]]:
-    """The title, and the text and line number under each heading."""
-    tokens, lines = MarkdownIt().parse(body), body.split("\n")
-    headings = [
-        (token.tag, words.content, token.map)
-        for token, words in pairwise(tokens)
-        if token.type == "heading_open" and token.tag in ("h1", "h2") and token.map
-    ]
-    if not headings or headings[0][0] != "h1":
-        raise FileError(f"line {len(lines) - body.lstrip().count(chr(10))}: begin with a # title")
-    ends = [place[0] for _, _, place in headings[1:]] + [len(lines)]
-    sections: dict[str, str] = {}
-    numbers: dict[str, int] = {}
-    for (_, words, (first, after)), end in zip(headings, ends, strict=True):
-        name = words.lower() if sections else ""
-        if sections and (name not in SECTIONS or name in sections):
-            allowed = ", ".join(map(str.title, SECTIONS))
-            raise FileError(f"line {first + 1}: the sections are {allowed}, once each")
-        sections[name], numbers[name] = "\n".join(lines[after:end]).strip(), first + 1
-    for name in ("predict", "change", "why"):
+def _check_sections(sections: dict[str, Section], header: Header, last_line: int) -> None:
+    declared = header.declared
+    needed = ["predict", "write" if declared.exercise else "change", "why"]
+    for name in [*needed, "change"] if declared.controls else needed:
         if name not in sections:
-            raise FileError(f"line {len(lines)}: the section ## {name.title()} is missing")
-    return headings[0][1], dict.fromkeys(SECTIONS, "") | sections, numbers
+            raise FileError(f"line {last_line}: the section ## {name.title()} is missing")
+    if "write" in sections and not declared.exercise:
+        raise FileError(f"line {sections['write'].line}: ## Write needs an [exercise] at the top")
+    if "change" in sections and not (declared.controls and declared.goal and declared.solution):
+        line = sections["change"].line
+        raise FileError(f"line {line}: ## Change needs controls, a [goal] and a [solution]")
 
 
-def _start(declared: Declared, header: str) -> Setup:
+def _steps(sections: list[Section], header: Header, about_code: str) -> Iterator[Step]:
+    """A hint belongs to the Write or Change before it."""
+    texts, show = {section.name: section.text.strip() for section in sections}, header.declared.show
+    hints: dict[str, list[str]] = {"write": [], "change": []}
+    task = "change" if "change" in texts else "write"
+    for section in sections:
+        task = section.name if section.name in hints else task
+        if section.name == "hint" and section.text.strip():
+            hints[task].append(section.text.strip())
+    yield Step("predict", texts[""], show.predict)
+    yield Step("answer", "", show.answer)
+    runs = [section.text.strip() for section in sections if section.name == "run"]
+    views = show.run if isinstance(show.run, list) else [show.run] * len(runs)
+    if len(views) != len(runs):
+        counts = f"{len(views)} of [[show.run]] and {len(runs)} of ## Run"
+        raise FileError(f"line {header.line('show', 'run')}: there are {counts}")
+    yield from (Step("run", text, view) for text, view in zip(runs, views, strict=True))
+    rest: tuple[Kind, ...] = ("write", "change", "why")
+    for kind in (kind for kind in rest if kind in texts):
+        text = f"{texts[kind]}\n\n{about_code}".strip() if kind == "change" else texts[kind]
+        yield Step(kind, text, getattr(show, kind), tuple(hints.get(kind, ())))
+
+
+def _start(header: Header) -> Setup:
+    declared = header.declared
     setup: Setup = LessonSetup(Loop.of(), seconds=declared.seconds, label=declared.label)
-    with _at(header, "scenes"):
+    with header.at("scenes"):
         for scene in declared.scenes[::-1]:
             setup = replace(setup.changed({"scene": scene}), with_scene=True)
     setup = _applied(setup, declared.start, header, "start")
     _applied(setup, declared.solution, header, "solution")
     for label, changes in declared.beside.items():
-        with _at(header, "beside", label):
-            setup.changed(changes, stored=True)
+        _applied(setup, changes, header, "beside", label)
     return replace(setup, comparisons=tuple(Comparison(*each) for each in declared.beside.items()))
 
 
-def _applied(setup: Setup, changes: Changes, header: str, table: str) -> Setup:
+def _applied(setup: Setup, changes: Changes, header: Header, *table: str) -> Setup:
     """One change at a time, so that a mistake has a line."""
     for key in sorted(changes, key=lambda key: key not in ("policy", "device")):
-        with _at(header, table, key):
+        with header.at(*table, key):
             setup = setup.changed({key: changes[key]}, stored=True)
     return setup
 
 
-def _check_names(lesson: Lesson, header: str) -> None:
-    with _at(header, "policies"):
-        setups = [lesson.start.changed({"policy": name}) for name in lesson.policies]
-    known: dict[str, tuple[Iterable[str], Collection[str]]] = {
-        "plots": (lesson.plots, PLOTS),
-        "goal": (lesson.goal, figures.names()),
-    }
-    for key, (given, allowed) in known.items():
-        for name in given:
-            if name not in allowed:
-                line = _line(header, key, name)
-                raise FileError(f"line {line}: {name!r:.40} is not one of {', '.join(allowed)}")
-    setups = [lesson.start, lesson.solved, *(setups if "policy" in lesson.controls else ())]
-    for name in lesson.controls:
-        if name != "policy" and not any(_has(setup, name) for setup in setups):
-            with _at(header, "controls"):
-                lesson.start.setting(name)
+def _goal(header: Header, goal: Table, known: Collection[str], *table: str) -> dict[str, Range]:
+    header.check_names(goal, known, *table, "goal")
+    return {name: header.convert(goal[name], Range, *table, "goal", name) for name in goal}
 
 
-def _has(setup: Setup, name: str) -> bool:
-    with suppress(SettingError):
-        return bool(setup.setting(name))
-    return False
+def _exercise(header: Header) -> Exercise | None:
+    if not (declared := header.declared.exercise):
+        return None
+    for key, code in (("start", declared.start), ("solution", declared.solution)):
+        try:
+            ast.parse(code)
+        except (SyntaxError, ValueError) as error:
+            line = header.line("exercise", key) + (getattr(error, "lineno", None) or 0)
+            raise FileError(f"line {line}: {getattr(error, 'msg', error)}") from None
+    if declared.continues and "off_course" in declared.goal:
+        line = header.line("exercise", "continues")
+        raise FileError(f"line {line}: off_course compares with `start`, so students start there")
+    return Exercise(
+        declared.start,
+        declared.solution,
+        _machines(header, declared.machines, "machines"),
+        _machines(header, declared.unseen, "unseen"),
+        _goal(header, declared.goal, MEASURES, "exercise"),
+        tuple(declared.continues),
+        declared.seconds,
+    )
 
 
-def _line(header: str, *keys: str) -> int:
-    """The line of the last of some keys, each looked for after the one before."""
-    at = 0
-    for key in keys:
-        pattern = re.compile(
-            rf"""(^[ \t\[]*|[{{,][ \t]*)["']?{re.escape(key)}["']?[ \t]*[=\].]""", re.M
-        )
-        at = found.start() if (found := pattern.search(header, at)) else at
-    return header.count("\n", 0, at) + 1
+def _machines(header: Header, table: Table, key: str) -> dict[str, Description]:
+    machines: dict[str, Description] = {}
+    for name, given in table.items():
+        kind = dict[str, str | float | bool | tuple[float, float]]
+        machines[name] = description = header.convert(given, kind, "exercise", key, name)
+        for setting, value in description.items():
+            with header.at("exercise", key, name, setting):
+                for end in value if isinstance(value, tuple) else (value,):
+                    device_of({setting: end}, random.Random())
+    return machines
 
 
-@contextmanager
-def _on_line(line: int) -> Iterator[None]:
-    try:
-        yield
-    except (LoopscopeError, OSError) as error:
-        raise FileError(f"line {line}: {error}") from None
+def _choices(lesson: Lesson) -> list[Setup]:
+    """The start, the solution, and each loop that the student can choose."""
+    names = lesson.policies if "policy" in lesson.controls else ()
+    return [lesson.start, lesson.solved, *(lesson.start.changed({"policy": n}) for n in names)]
 
 
-@contextmanager
-def _at(header: str, *keys: str) -> Iterator[None]:
-    with _on_line(_line(header, *keys)):
-        yield
+def _check_names(lesson: Lesson, header: Header) -> None:
+    header.check_names(lesson.policies, policies.NAMES, "policies")
+    header.check_names(lesson.plots, PLOTS, "plots")
+    with header.at("controls"):
+        for name in lesson.controls:
+            lesson.control_title(name)
+    runs = 0
+    for step in lesson.steps:
+        runs += step.kind == "run"
+        keys = ("show", *[step.kind] * (runs if step.kind == "run" else 1))
+        _check_view(lesson, step, header, keys)
+
+
+def _check_view(lesson: Lesson, step: Step, header: Header, keys: tuple[str, ...]) -> None:
+    view: View = step.view
+    _applied(lesson.solved if step.kind == "why" else lesson.start, view.set, header, *keys)
+    plots = EXERCISE_PLOTS if step.kind == "write" else PLOTS
+    header.check_names(view.plots or (), plots, *keys, "plots")
+    dots = ["dots"] if (lesson.dots if view.dots is None else view.dots) else []
+    shown = ["stage", *dots, *lesson.plots_for(step)]
+    header.check_names(filter(None, [view.point]), shown, *keys, "point")
+
+
+def _check_guess(lesson: Lesson, header: Header) -> None:
+    if guess := lesson.question.guess:
+        with header.at("guess", "of"):
+            lesson.quoted(guess.of)
+        with header.at("guess", "max"):
+            places = (guess.max - guess.min) / guess.step
+            if not (math.isfinite(places) and 2 <= places <= MOST_GUESSES):
+                raise SettingError(f"max must be from 2 to {MOST_GUESSES:,} steps above min")

@@ -37,7 +37,7 @@ class Slide(Damped):
         return {"slide_length": self._slid}
 
     def caption(self) -> str:
-        return f"{self.sprites[-1].x - START:.0f} px of {TARGET:.0f}"
+        return f"slid {self._slid:.0f} px"
 
 
 SCENE = Slide

@@ -13,7 +13,7 @@ from PySide6.QtGui import QPainter
 
 from loopscope import Trace
 from loopscope.tapes.columns import Floats
-from loopscope_app.sources.source import Run
+from loopscope_app.sources.source import LabelledTrace
 from loopscope_app.ui import theme
 
 IDEAL_SHARE = 0.88  # of the width, which leaves room to see a loop run fast
@@ -63,7 +63,9 @@ class _Lane(NamedTuple):
     """The sweep before, which stays until this one covers it."""
 
 
-def draw_motion(painter: QPainter, box: QRectF, runs: Sequence[Run], moment: float) -> None:
+def draw_motion(
+    painter: QPainter, box: QRectF, runs: Sequence[LabelledTrace], moment: float
+) -> None:
     count = sum(run.trace.has_updates for run in runs) + 1
     height = min(box.height() / count, theme.em(TALLEST_LANE))
     inline = height < theme.em(ROOM_FOR_NAME)
@@ -93,16 +95,16 @@ def draw_motion(painter: QPainter, box: QRectF, runs: Sequence[Run], moment: flo
         _draw_dots(painter, area, lane, length)
 
 
-def _lanes(runs: Sequence[Run], moment: float, length: float) -> Iterator[_Lane]:
+def _lanes(runs: Sequence[LabelledTrace], moment: float, length: float) -> Iterator[_Lane]:
     start = moment // length * length
     for index, run in enumerate(runs):
         now, before = trail(run.trace, start, moment), trail(run.trace, start - length, start)
         if index == 0:
-            yield _Lane("ideal", "muted", now.ideal, before.ideal)
+            yield _Lane("real time", "muted", now.ideal, before.ideal)
         if len(runs) == 1:
-            yield _Lane(
-                "what-if" if run.trace.what_if else "this loop", "error", now.shown, before.shown
-            )
+            made_up = run.trace.what_if and run.trace.mode != "simulated"
+            name = "game time, with these settings" if made_up else "game time"
+            yield _Lane(name, "error", now.shown, before.shown)
         elif run.trace.has_updates:
             yield _Lane(
                 f"{'ABCD'[index]}  {run.title}", theme.now.runs[index], now.shown, before.shown

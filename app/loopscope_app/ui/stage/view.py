@@ -1,11 +1,13 @@
 """The stage: the scene of each run at the cursor, and the motion lanes."""
 
 import math
+from functools import reduce
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from loopscope import Trace
 from loopscope_app.model.session import Session
 from loopscope_app.scenes import Picture
 from loopscope_app.ui import theme
@@ -14,34 +16,46 @@ from loopscope_app.ui.stage.scenery import Scenery
 from loopscope_app.ui.widgets.parts import describe
 
 GAP = 8
+PAUSE = 900.0  # ms
 WIDE = 2.8  # times its height, from which one scene has its lanes beside it
 SCENE_SHARE = 0.58  # of that width
 LEAST_SCENES = 0.45  # of the height, when the lanes go below
 LOW_LANE, TALL_LANE, TALL_STAGE = 2.4, 3.6, 34  # ems
 
 
-def arrange(box: QRectF, scenes: int) -> tuple[list[QRectF], QRectF]:
+def arrange(
+    box: QRectF, scenes: int, *, dots: bool = True, aspect: float = 2
+) -> tuple[list[QRectF], QRectF]:
     """Where the scenes go, as large as they can be, and where the motion lanes go."""
     if not scenes:
         return [], box.adjusted(0, theme.em(1.3), 0, 0)
-    if scenes == 1 and box.width() > WIDE * box.height():
+    if dots and scenes == 1 and box.width() > WIDE * box.height():
         width = min(2 * box.height(), SCENE_SHARE * box.width())
         return [box.adjusted(0, 0, width - box.width(), 0)], box.adjusted(width + GAP, 0, 0, 0)
     lanes = (scenes + 1) * theme.em(LOW_LANE if box.height() < theme.em(TALL_STAGE) else TALL_LANE)
-    room = max(box.height() - lanes, box.height() * LEAST_SCENES)
+    room = max(box.height() - lanes * dots, box.height() * LEAST_SCENES)
 
     def height_in(columns: int) -> float:
-        return min((box.width() + GAP) / columns / 2, room / math.ceil(scenes / columns))
+        return min((box.width() + GAP) / columns / aspect, room / math.ceil(scenes / columns))
 
     columns = max(range(1, scenes + 1), key=height_in)
     height = height_in(columns)
-    size = QSizeF(2 * height - GAP, height - GAP / 2)
+    size = QSizeF(aspect * height - GAP, height - GAP / 2)
+    rows, width = math.ceil(scenes / columns), aspect * height
+    top = box.top() if dots else box.center().y() - rows * height / 2
     places = []
     for index in range(scenes):
         y, x = divmod(index, columns)
-        left = box.center().x() - min(columns, scenes - y * columns) * height + GAP / 2
-        places.append(QRectF(QPointF(left + 2 * height * x, box.top() + height * y), size))
-    return places, box.adjusted(0, height * math.ceil(scenes / columns), 0, 0)
+        left = box.center().x() - min(columns, scenes - y * columns) * width / 2 + GAP / 2
+        places.append(QRectF(QPointF(left + width * x, top + height * y), size))
+    return places, box.adjusted(0, height * rows, 0, 0)
+
+
+def _in_pause(trace: Trace, moment: float) -> bool:
+    """A frame is drawn at the end of its time, which matters when that is long."""
+    frame = trace.frame_at(moment)
+    long = len(trace) and trace.raw_delta[frame] > PAUSE
+    return bool(long and moment < trace.tape.edges[frame + 1])
 
 
 class Stage(QWidget):
@@ -49,6 +63,12 @@ class Stage(QWidget):
         super().__init__()
         self._session = session
         self._scenery: dict[int, Scenery] = {}
+        self.dots = True
+        """Whether the motion lanes are shown."""
+        self.totals = False
+        """Whether a scene's caption is for the whole run, as a lesson's figures are."""
+        self.waiting = "No scene is stored here: each dot moves by game time."
+        self.scenes_area, self.dots_area = QRectF(), QRectF()
         describe(
             self,
             "Stage",
@@ -71,24 +91,36 @@ class Stage(QWidget):
             if frame is not None and (session.live or session.previewing):
                 frame += trace.tape.first_frame
             picture = session.source.picture(index, frame)
+            if moment is not None and _in_pause(trace, moment) and picture and frame:
+                before = session.source.picture(index, frame - 1) or picture
+                picture = before._replace(caption="no frames: the picture stays as it was")
+            elif (
+                self.totals and picture and (last := session.source.picture(index, len(trace) - 1))
+            ):
+                whole = f"whole run: {last.caption}" if last.caption else ""
+                picture = picture._replace(caption=whole)
             found.append(picture if picture and picture.shapes.outlines else None)
         return found if any(found) else []
 
     def paintEvent(self, event: QPaintEvent) -> None:
         view, pictures = self._session.view, self.pictures()
         box = QRectF(self.rect()).adjusted(GAP, GAP, -GAP, -GAP)
-        places, lanes = arrange(box, len(pictures))
+        _, _, width, height = (
+            next(filter(None, pictures)).shapes.bounds if pictures else (0, 0, 2, 1)
+        )
+        places, lanes = arrange(box, len(pictures), dots=self.dots, aspect=max(width / height, 2))
+        self.scenes_area, self.dots_area = reduce(QRectF.united, places, QRectF()), lanes
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.now.colour("plot"))
             if not pictures:
-                self._write(painter, box, "No scene is stored here: each dot moves by shown time.")
+                self._write(painter, box, self.waiting)
             for index, (place, picture) in enumerate(zip(places, pictures, strict=True)):
                 if picture and place.height() > 1 and place.width() > 1:
                     self._draw_scene(painter, index, place, picture)
             moment = view.moment
             if moment is None:
                 moment = view.span.stop if view.following else view.span.time(0.5)
-            if lanes.width() > theme.em(12) and lanes.height() > 10:
+            if self.dots and lanes.width() > theme.em(12) and lanes.height() > 10:
                 draw_motion(painter, lanes, self._session.runs, moment)
 
     def _draw_scene(self, painter: QPainter, index: int, box: QRectF, picture: Picture) -> None:
@@ -107,7 +139,7 @@ class Stage(QWidget):
 
     def _write(self, painter: QPainter, box: QRectF, text: str, colour: str = "muted") -> None:
         if text:
-            painter.setFont(theme.font(0.85))
+            painter.setFont(theme.font(0.85 if self.dots and not self.totals else 1.05))
             painter.setPen(theme.now.colour(colour))
             elide = Qt.TextElideMode.ElideRight
             text = painter.fontMetrics().elidedText(text, elide, int(box.width()))

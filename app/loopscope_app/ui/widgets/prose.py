@@ -1,6 +1,7 @@
 """A lesson's Markdown, with the names of quantities in the colours of their plots."""
 
 import re
+from html import unescape
 
 from markdown_it import MarkdownIt
 from PySide6.QtCore import Qt
@@ -9,15 +10,21 @@ from PySide6.QtWidgets import QLabel
 from loopscope_app.ui import theme
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "autolink"])
+_MARKDOWN.enable("table")
 _WORDS = {
     "raw": "raw",
-    "used": "delta|used|smooth",
+    "used": "delta|used|smooth|frame time",
     "deferred": "defer|lost|lose",
     "buffer": "buffer|threshold",
     "updates": "update",
     "speed": "speed",
     "error": "animation error|judder",
 }
+
+
+def plain(markdown: str) -> str:
+    """The words alone, on one line."""
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", _MARKDOWN.render(markdown))).split())
 
 
 def _coloured(bold: re.Match[str]) -> str:
@@ -36,7 +43,10 @@ class Prose(QLabel):
         self._colour()
 
     def _colour(self) -> None:
-        code = f"font-size: {theme.font(0.9).pointSizeF()}pt; white-space: pre-wrap"
+        edge = theme.now.colour("line").name()
+        style = f"""p {{ margin: 5px 0 }} pre {{ margin: 0; white-space: pre-wrap }}
+            table {{ border-collapse: collapse; margin: 5px 0 }}
+            td, th {{ border: 1px solid {edge}; padding: 2px 7px }}"""
         html = re.sub(r"<strong>(.*?)</strong>", _coloured, self._html, flags=re.DOTALL)
         html = html.replace("\n</code></pre>", "</code></pre>")
-        self.setText(f"<style>p {{ margin: 4px 0 }} pre {{ margin: 0; {code} }}</style>{html}")
+        self.setText(f"<style>{style}</style>{html}")

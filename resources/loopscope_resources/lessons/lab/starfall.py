@@ -2,7 +2,7 @@
 
 Steer with the mouse or the arrow keys. Until you do, the boat steers itself.
 
-Its author had a 60 Hz screen, and it plays properly only there. Mend the rules, so that it plays
+Its author had a 60 Hz screen, and it plays properly only there. Fix the rules, so that it plays
 that way on every screen. Give it a rate, as in `python starfall.py 144`, to try another screen.
 """
 
@@ -30,7 +30,7 @@ from loopscope_app import QtFrameSource
 WIDTH, HEIGHT, SEA = 640, 420, 350
 LANES = (80, 200, 320, 440, 560)
 
-# The rules. Everything that needs mending is in this part. `dt` is the frame's time in seconds.
+# The rules. Everything that needs fixing is in this part. `dt` is the frame's time in seconds.
 
 
 class Star:
@@ -80,7 +80,7 @@ class Game:
                 self.stars.remove(star)
 
 
-# The window, the drawing and the loop. There is nothing to mend from here on.
+# The window, the drawing and the loop. There is nothing to fix from here on.
 
 
 class Window(QWidget):

@@ -1,6 +1,6 @@
-"""The lab's marks: how each machine played the game, what is mended, and what is left."""
+"""The lab's marks: how each machine played the game, what is fixed, and what is left."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -8,15 +8,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QWidget
 
-from loopscope import FileError, LoopscopeError
+from loopscope import LoopscopeError
 from loopscope.check.result import CheckFinding, DeviceRun
 from loopscope_app.jobs import Job
 from loopscope_app.lessons import course, lab
 from loopscope_app.lessons.lab import Lab
-from loopscope_app.lessons.marking import Marks, mark, note_mended
+from loopscope_app.lessons.marking import Marks, mark
 from loopscope_app.timers import timer
+from loopscope_app.ui.lessons.notebook import Notebook
+from loopscope_app.ui.lessons.step import GoTo
 from loopscope_app.ui.widgets.parts import (
-    Part,
     Tag,
     boxed,
     button,
@@ -29,7 +30,6 @@ from loopscope_app.ui.widgets.parts import (
     row,
 )
 from loopscope_app.ui.widgets.prose import Prose
-from loopscope_app.ui.widgets.snippet import Code
 from loopscope_app.ui.widgets.source_lines import SourceLines
 
 COLOURS = {"same": "updates", "differs": "lost", "unknown": "buffer"}
@@ -38,9 +38,9 @@ COLOURS = {"same": "updates", "differs": "lost", "unknown": "buffer"}
 class MarksPanel(QWidget):
     busy = Signal(bool)
 
-    def __init__(self, lesson: Lab, go_to: Callable[[str | None], object]) -> None:
+    def __init__(self, lesson: Lab, notebook: Notebook, go_to: GoTo) -> None:
         super().__init__()
-        self._lesson, self._go_to = lesson, go_to
+        self._lesson, self._notebook, self._go_to = lesson, notebook, go_to
         self.job = Job(self._refuse)
         self.latest: Marks | None = None
         self._bar = describe(progress_bar(), "Progress", "How far the marking has come.")
@@ -70,18 +70,13 @@ class MarksPanel(QWidget):
         self._show(label(_headline(marks), "headline"), devices, *notes, *self._left_to_do(marks))
 
     def _take(self, marks: Marks) -> None:
-        notes = []
-        try:
-            if marks.passed:
-                course.complete(self._lesson.name)
-            if mended := note_mended(marks):
-                notes.append(card("good", label(f"✓ Mended since last time: {', '.join(mended)}")))
-        except FileError as error:
-            notes.append(card("error", label(str(error))))
-        self._show_marks(marks, *notes)
+        self._notebook.keep_code(marks.code)
+        self._notebook.attempt("lab", passed=marks.passed, code=marks.code)
+        fixed = marks.fixed_since(self.latest) if self.latest else []
+        note = card("good", label(f"✓ Fixed since last time: {', '.join(fixed)}"))
+        self._show_marks(marks, *[note] if fixed else [])
 
     def _refuse(self, error: LoopscopeError) -> None:
-        self.latest = None
         self._show(card("error", label("It could not be marked", "title"), label(str(error))))
 
     def _show(self, *cards: QWidget, busy: bool = False) -> None:
@@ -102,40 +97,49 @@ class MarksPanel(QWidget):
             )
             why = Prose(self._lesson.sections["why"])
             yield card("good", label("Why", "title"), why, row(finish, None))
-        elif marks.spoilt:
-            yield card("error", *map(label, marks.spoilt))
+        elif marks.changed:
+            yield card("error", *map(label, marks.changed))
         elif result.verdict == "unknown":
             yield card("warning", label(result.summary))
         yield from map(self._fault, result.findings)
 
     def _fault(self, finding: CheckFinding) -> QFrame:
-        """The cure is kept back until it is asked for."""
-        source = SourceLines(around=0)
-        advice: list[Part] = [label(finding.explanation)]
-        advice += [Code(finding.code.rstrip())] if finding.code else []
-        cure = boxed(column(*advice))
-        cure.hide()
-        buttons = []
-        if finding.explanation:
-            buttons.append(button("Show the fix", "If you are stuck.", cure.show))
+        """The explanation is kept back until it is asked for."""
+        explanation = Prose(finding.explanation)
+        explanation.hide()
+
+        def explain() -> None:
+            self._notebook.hint("lab", self._notebook.record.tasks["lab"].hints + 1)
+            explanation.show()
+            hint.hide()
+
+        hint = button("Hint", "Say why. Your results say how many hints you used.", explain)
+        buttons = [hint]
         if finding.lesson:
             title = f"Lesson: {course.titles()[finding.lesson]}"
             help = "Go back to it. The lab is last in the Lessons menu."
             buttons.append(button(title, help, partial(self._go_to, finding.lesson)))
-        made = card(finding.severity, label(finding.message), source, cure, row(*buttons, None))
-        path = Path(finding.path) if finding.path else None
-        source.show_line(finding.file, finding.line, path, finding.source)
+        lines = [SourceLines(around=0) for _ in finding.lines]
+        made = card(
+            finding.severity, label(finding.message), *lines, explanation, row(*buttons, None)
+        )
+        for shown, place in zip(lines, finding.lines, strict=True):
+            shown.show_line(
+                place.file, place.line, Path(place.path) if place.path else None, place.source
+            )
         return made
 
 
 def _headline(marks: Marks) -> str:
     if marks.passed:
         return "Passed: it plays the same on every machine"
-    if marks.spoilt:
+    if marks.changed:
         return "Not yet: at 60 Hz it no longer plays as it did"
-    if faults := len(marks.result.findings):
-        return f"Not yet: {faults} {'fault is' if faults == 1 else 'faults are'} left"
-    return "Not yet: the check cannot tell"
+    if lines := len({place for finding in marks.result.findings for place in finding.lines}):
+        return f"Not yet: {lines} {'line is' if lines == 1 else 'lines are'} left to fix"
+    return (
+        "Not yet: it still differs" if marks.result.findings else "Not yet: the check cannot tell"
+    )
 
 
 def _tag(run: DeviceRun) -> Tag:

@@ -1,4 +1,4 @@
-"""The lab: play a broken game, mend it in your own editor, and have it marked."""
+"""The lab: play a broken game, fix it in your own editor, and have it marked."""
 
 import subprocess
 from collections.abc import Callable
@@ -7,17 +7,19 @@ from functools import partial
 from tempfile import TemporaryFile
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QWidget
 
 from loopscope import LoopscopeError
 from loopscope.hosts.processes import ProcessTree
-from loopscope_app.lessons import lab
+from loopscope_app.lessons import course, lab
 from loopscope_app.lessons.lab import Lab
-from loopscope_app.notices import Notices
+from loopscope_app.model.session import Session
 from loopscope_app.timers import timer
-from loopscope_app.ui.panels.lab_marks import MarksPanel
-from loopscope_app.ui.panels.lesson import heading
+from loopscope_app.ui.lessons.heading import Heading
+from loopscope_app.ui.lessons.lab_marks import MarksPanel
+from loopscope_app.ui.lessons.notebook import Notebook
+from loopscope_app.ui.lessons.step import GoTo
 from loopscope_app.ui.widgets.banner import Banner
 from loopscope_app.ui.widgets.parts import boxed, button, card, column, label, row, scrolling
 from loopscope_app.ui.widgets.prose import Prose
@@ -26,13 +28,14 @@ RATES = (30, 60, 144)
 WATCH_MILLISECONDS = 200
 
 
-class LabPanel(QWidget):
-    def __init__(
-        self, notices: Notices, lesson: Lab, go_to: Callable[[str | None], object]
-    ) -> None:
+class LabPage(QWidget):
+    def __init__(self, session: Session, lesson: Lab, go_to: GoTo) -> None:
         super().__init__()
+        notices, self.source = session.notices, session.source
         self.lesson, text = lesson, lesson.sections
-        self.marks = MarksPanel(lesson, go_to)
+        self.marks = MarksPanel(
+            lesson, Notebook(notices, lesson.name, lesson.title, ["lab"]), go_to
+        )
         self.game: ProcessTree | None = None
         """The game that is being played."""
         self._playing = playing_now = ExitStack()
@@ -48,13 +51,14 @@ class LabPanel(QWidget):
         playing = label("1. Play it", "title"), Prose(text["play"]), row(*self._plays, None)
         self._mark = button("Mark it", "Check your copy.", self.marks.mark, primary=True)
         self.marks.busy.connect(self._mark.setDisabled)
-        marking = label("Save, then have it played unseen on five machines, and compared.")
+        marking = label(
+            "Save your file. Loopscope then plays it on several machines, and compares them."
+        )
         steps = column(
-            heading(lesson.name, go_to),
-            label(lesson.title, "large"),
+            Heading(lesson.name, lesson.title, go_to),
             Prose(text[""]),
             card("info", *playing, self._problem),
-            card("info", label("2. Mend it", "title"), Prose(text["change"]), self._whereabouts()),
+            card("info", label("2. Fix it", "title"), Prose(text["change"]), self._whereabouts()),
             card("info", label("3. Have it marked", "title"), marking, row(self._mark, None)),
             None,
             spacing=10,
@@ -65,12 +69,14 @@ class LabPanel(QWidget):
         layout.setStretchFactor(sides[0], 2)
         layout.setStretchFactor(sides[1], 3)
         self._attempt(lab.hand_out)
+        before = course.before(lesson.name)
+        QShortcut(QKeySequence("PgUp"), self, partial(go_to, before))
 
-    def retire(self) -> None:
+    def end(self) -> None:
         self.marks.cancel()
         self._stop()
 
-    def focus_first(self) -> None:
+    def begin(self) -> None:
         self._plays[-1].setFocus()
 
     def play(self, hz: int) -> None:
@@ -87,8 +93,8 @@ class LabPanel(QWidget):
             button("Copy path", "Put it on the clipboard, for your editor.", remember),
             None,
         )
-        afresh = label("Loopscope never changes it. Delete it to get a fresh one.", "muted")
-        return boxed(column(label(str(copy), "place"), buttons, afresh))
+        fresh = label("Loopscope never changes it. Delete it to get a fresh one.", "muted")
+        return boxed(column(label(str(copy), "place"), buttons, fresh))
 
     def _attempt(self, act: Callable[[], object]) -> None:
         try:

@@ -1,0 +1,1 @@
+"""The page that takes the dashboard's place during a lesson."""
