@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -55,10 +56,22 @@ FLAGS = (
 HEADLESS_FLAGS = ("--headless", "--mute-audio", "--autoplay-policy=no-user-gesture-required")
 
 
-class Browser:
-    """Starts the browser, which can then reach `site`. Use it in a `with` block, or `close` it."""
+def is_read(paused: Params) -> bool:
+    """Whether a request only asks for something, by its method and its kind."""
+    sends = paused["resourceType"] in ("EventSource", "Ping", "CSPViolationReport")
+    return paused["request"]["method"] in ("GET", "HEAD") and not sends
 
-    def __init__(self, site: Site, *, headless: bool, flags: tuple[str, ...] = ()) -> None:
+
+class Browser:
+    """Starts the browser, which can then reach `site`. Use it in a `with` block, or `close` it.
+
+    If `read_only`, no request but a plain read leaves it, even from a worker or a closing tab.
+    """
+
+    def __init__(
+        self, site: Site, *, headless: bool, read_only: bool = False, flags: tuple[str, ...] = ()
+    ) -> None:
+        self._read_only = read_only
         self.site = site
         self.headless = headless
         program = find_browser()
@@ -122,8 +135,9 @@ class Browser:
             self.devtools.call("Browser.setDownloadBehavior", behavior="deny")
         except BrowserError as error:
             raise BrowserError(f"{program} did not start: {self._complaint() or error}") from None
-        if self.site.folder:
-            self.devtools.call("Fetch.enable", patterns=[{"urlPattern": f"{ORIGIN}/*"}])
+        if self.site.folder or self._read_only:
+            pattern = "*" if self._read_only else f"{ORIGIN}/*"
+            self.devtools.call("Fetch.enable", patterns=[{"urlPattern": pattern}])
 
     def _complaint(self) -> str:
         """The last thing that the browser said."""
@@ -134,9 +148,15 @@ class Browser:
         return said.rpartition("\n")[2][-300:]
 
     def _on_event(self, method: str, params: Params) -> None:
-        if method == "Fetch.requestPaused":
-            answer = self.site.answer(params["request"])
-            self.devtools.send("Fetch.fulfillRequest", requestId=params["requestId"], **answer)
+        if method != "Fetch.requestPaused":
+            return
+        answer = partial(self.devtools.send, requestId=params["requestId"])
+        if params["request"]["url"].startswith(f"{ORIGIN}/"):
+            answer("Fetch.fulfillRequest", **self.site.answer(params["request"]))
+        elif is_read(params):
+            answer("Fetch.continueRequest")
+        else:
+            answer("Fetch.failRequest", errorReason="InternetDisconnected")
 
     def _kill(self) -> None:
         if sys.platform == "win32":

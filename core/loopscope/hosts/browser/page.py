@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from loopscope.hosts.browser.browser import Browser
-from loopscope.hosts.browser.devtools import BrowserError, DevTools, Params
+from loopscope.hosts.browser.devtools import PATIENCE_SECONDS, BrowserError, DevTools, Params
 from loopscope.hosts.target import safe_to_show
 
 # The two ends of common/link.js.
@@ -97,6 +97,7 @@ class Page:
         self._browser, self._script, self._listener = browser, script, listener
         self._documents: dict[tuple[str, int], Document] = {}
         self._response: Params = {}
+        self._added_script: Future[Params]
         self.devtools = devtools = browser.devtools
         where = devtools.call("Target.createBrowserContext") if private else {}
         if private:
@@ -131,6 +132,15 @@ class Page:
             reason = _FAILURES.get(failure, failure)
             raise BrowserError(f"{safe_to_show(url):.200} did not load: {reason}")
 
+    def use_script(self, script: str) -> None:
+        """For the documents that load from now on."""
+        old, send = self._added_script.result(PATIENCE_SECONDS), self.devtools.send
+        send("Page.removeScriptToEvaluateOnNewDocument", self.session, **old)
+        self._script = script
+        self._added_script = send(
+            "Page.addScriptToEvaluateOnNewDocument", self.session, source=script
+        )
+
     def close(self) -> None:
         self.devtools.send("Target.closeTarget", targetId=self._target)
         if self._context:
@@ -142,7 +152,9 @@ class Page:
         send("Page.enable", session)
         send("Runtime.enable", session)
         send("Runtime.addBinding", session, name=SEND)
-        send("Page.addScriptToEvaluateOnNewDocument", session, source=self._script)
+        added = send("Page.addScriptToEvaluateOnNewDocument", session, source=self._script)
+        if session == self.session:
+            self._added_script = added
         self._listener.on_session(session)
         send(
             "Target.setAutoAttach",

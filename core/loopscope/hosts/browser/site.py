@@ -63,7 +63,7 @@ class Site:
         """The parameters of `Fetch.fulfillRequest` for a request to ORIGIN."""
         path = self.file(request["url"])
         if path is None:
-            return _response(404)
+            return response(404)
         asked = {name.lower(): value for name, value in request["headers"].items()}
         part = _RANGE.fullmatch(asked.get("range", ""))
         try:
@@ -71,30 +71,32 @@ class Site:
             if part:
                 return _part(path, size, int(part[1]), int(part[2] or size))
             if size > LARGEST_FILE:
-                return _response(413, phrase=f"over {LARGEST_FILE >> 20} MB: use a web server")
-            return _response(200, path.read_bytes(), _headers(path))
+                return response(413, phrase=f"over {LARGEST_FILE >> 20} MB: use a web server")
+            return response(200, path.read_bytes(), _headers(path))
         except OSError:
-            return _response(403)
+            return response(403)
 
 
 def _part(path: Path, size: int, first: int, last: int) -> Params:
     """Sound and video are read in parts, and cannot be sought in otherwise."""
     last = min(last, size - 1, first + LARGEST_FILE - 1)
     if first > last:
-        return _response(416)
+        return response(416)
     with path.open("rb") as file:
         file.seek(first)
         body = file.read(last - first + 1)
-    return _response(206, body, _headers(path) | {"Content-Range": f"bytes {first}-{last}/{size}"})
+    return response(206, body, _headers(path) | {"Content-Range": f"bytes {first}-{last}/{size}"})
 
 
 def _headers(path: Path) -> dict[str, str]:
     ending = path.suffix.lower()
     kind = _MORE_TYPES.get(ending) or _TYPES.types_map[True].get(ending, "application/octet-stream")
-    return {"Content-Type": kind, "Accept-Ranges": "bytes", "Cache-Control": "no-store"}
+    # Some games animate by setting an image's `src` again and again.
+    cache = "no-cache" if kind.startswith("image/") else "no-store"
+    return {"Content-Type": kind, "Accept-Ranges": "bytes", "Cache-Control": cache}
 
 
-def _response(
+def response(
     status: int, body: bytes = b"", headers: dict[str, str] | None = None, phrase: str = ""
 ) -> Params:
     headers = (headers or {}) | {"Content-Length": str(len(body))}

@@ -11,7 +11,7 @@ import { installPhaser } from "./engines/phaser.js";
 import { installInput } from "./input.js";
 import { log } from "./log.js";
 import { goOffline } from "./offline.js";
-import { installPainting, painting } from "./painting.js";
+import { hidePage, installPainting, painting } from "./painting.js";
 import { Player } from "./player.js";
 import { installAnimations } from "./time/animations.js";
 import { installClock, real } from "./time/clock.js";
@@ -59,6 +59,7 @@ export function start(plan) {
   installOutside(plan.network);
   installInput();
   installPainting();
+  if (!plan.pictureGap) hidePage();
   installButtons();
   installMatter();
   installPhaser();

@@ -43,6 +43,13 @@ function watchDraws(owner, names, paints) {
   }
 }
 
+/** The browser paints nothing that is this faint, and yet it can be clicked. */
+export function hidePage() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(":root { opacity: 0.0001 !important }");
+  document.adoptedStyleSheets.push(sheet);
+}
+
 export function installPainting() {
   for (const { prototype } of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
     // What is drawn while loading, or out of sight, is often kept to be used again.

@@ -13,7 +13,7 @@ from loopscope.hosts.browser.site import Site
 from loopscope.hosts.browser.virtual.plan import plan
 from loopscope.hosts.browser.virtual.reports import Booking, Ending, Ran, Report
 from loopscope.hosts.browser.virtual.sources import Sources, Version
-from loopscope.hosts.browser.virtual.tab import HungError, Tab
+from loopscope.hosts.browser.virtual.tab import HungError, Outcome, Tab
 from loopscope.hosts.runs import Crash, EngineFault, Request, Run, Track
 from loopscope.hosts.target import FileTarget, UrlTarget, safe_to_show
 from loopscope.source.model import Code
@@ -37,9 +37,12 @@ class BrowserGame:
         self._network = network
         self._sources = Sources(site, source)
         self._paint_until = -1.0
-        self._browser = Browser(site, headless=True, flags=FLAGS)
+        self._idle_tabs: list[Tab] = []
+        self._browser = Browser(site, headless=True, read_only=not network, flags=FLAGS)
 
     def close(self) -> None:
+        for tab in self._idle_tabs:
+            tab.close()
         self._browser.close()
 
     def code(self, patch: Mapping[str, bytes]) -> list[Code]:
@@ -51,23 +54,35 @@ class BrowserGame:
         held = [self._sources.number(each) for each in request.held]
         more = {"held": held, "network": self._network, "paintUntil": paint_until}
         serve = partial(self._sources.serve, patch=request.patch)
-        with Tab(self._browser, plan(request) | more, serve, pulse) as tab:
-            try:
-                tab.play(request.seconds * 1000)
-            except HungError as error:
-                crash = Crash(str(error), hung=True, took_run=True)
-                return Run(np.empty(0), crash=crash, held_back=tab.offline.held_back())
-        missed_at = max((each.ending.missed_at for each in tab.reports), default=-1)
+        tab, is_clear = self._take_tab(), False
+        try:
+            tab.play(plan(request) | more, request.seconds * 1000, serve, pulse)
+            outcome, is_clear = tab.outcome, tab.clear()
+        except HungError as error:
+            crash = Crash(str(error), hung=True, took_run=True)
+            return Run(np.empty(0), crash=crash, held_back=tab.outcome.offline.held_back())
+        finally:
+            if is_clear:
+                self._idle_tabs.append(tab)
+            else:
+                tab.close()
+        missed_at = max((each.ending.missed_at for each in outcome.reports), default=-1)
         if paint_until < missed_at <= request.seconds * 1000 + PAINT_MARGIN_MS:
             self._paint_until = max(self._paint_until, missed_at + PAINT_MARGIN_MS)
             return self.run(request, pulse)
-        return self._run_of(tab, self._sources.version(request.patch))
+        return self._run_of(outcome, self._sources.version(request.patch))
 
-    def _run_of(self, tab: Tab, version: Version) -> Run:
-        endings = [each.ending for each in tab.reports]
-        run = self._statements(tab.reports, version)
+    def _take_tab(self) -> Tab:
+        try:
+            return self._idle_tabs.pop()
+        except IndexError:
+            return Tab(self._browser, self._network)
+
+    def _run_of(self, outcome: Outcome, version: Version) -> Run:
+        endings = [each.ending for each in outcome.reports]
+        run = self._statements(outcome.reports, version)
         crash, crashed_at = _crash(endings, version, run)
-        held_back = tab.offline.held_back()
+        held_back = outcome.offline.held_back()
         if crash and held_back:
             advice = f"it may need {held_back[0].target}, which only --network allows"
             crash = msgspec.structs.replace(crash, message=f"{crash.message} ({advice})")
@@ -82,9 +97,9 @@ class BrowserGame:
             buttons=[button for each in endings for button in each.buttons],
             uncontrolled=sorted({name for each in endings for name in each.uncontrolled}),
             crash=crash,
-            has_quit=tab.has_quit,
+            has_quit=outcome.has_quit,
             held_back=held_back,
-            pictures=sorted(tab.pictures, key=lambda picture: picture.time),
+            pictures=sorted(outcome.pictures, key=lambda picture: picture.time),
             engine=", ".join(dict.fromkeys(name for each in endings for name in each.engines)),
             notes=list(dict.fromkeys(notes)),
         )

@@ -4,13 +4,12 @@ from collections import Counter
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
+from loopscope.hosts.browser.browser import is_read
 from loopscope.hosts.browser.devtools import Params
 from loopscope.hosts.runs import HeldBack
 from loopscope.hosts.target import safe_to_show
 
-READING_METHODS = ("GET", "HEAD")
 LOADED_KINDS = ("Document", "Script", "Stylesheet", "Font", "Media")
-SENDING_KINDS = ("EventSource", "Ping", "CSPViolationReport")
 NOT_FILES = ("", ".php", ".asp", ".aspx", ".jsp", ".cgi")
 LONGEST_TARGET = 200
 
@@ -24,9 +23,8 @@ class Offline:
 
     def allows(self, paused: Params) -> bool:
         method, url = paused["request"]["method"], paused["request"]["url"]
-        kind = paused["resourceType"]
-        is_read = method in READING_METHODS and kind not in SENDING_KINDS
-        if is_read and (not self.has_begun or kind in LOADED_KINDS or self._is_asset(url)):
+        loads = not self.has_begun or paused["resourceType"] in LOADED_KINDS or self._is_asset(url)
+        if is_read(paused) and loads:
             return True
         self.refuse(f"{method} {url}")
         return False

@@ -1,11 +1,13 @@
-"""One run of a page, in a tab of its own: steps each of its documents through the same times."""
+"""Runs of a page in one tab: steps each of its documents through the same times."""
 
 import queue
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from urllib.parse import urljoin
 
 import msgspec
 import numpy as np
@@ -16,6 +18,7 @@ from loopscope.hosts.browser.devtools import BrowserError, Params
 from loopscope.hosts.browser.interception import Interception, Served
 from loopscope.hosts.browser.page import Document, Listener, Page
 from loopscope.hosts.browser.scripts import script
+from loopscope.hosts.browser.site import response
 from loopscope.hosts.browser.virtual.downloads import PATIENCE_SECONDS, Downloads
 from loopscope.hosts.browser.virtual.offline import Offline
 from loopscope.hosts.browser.virtual.reports import ROW, Ending, Progress, Report
@@ -28,6 +31,8 @@ SILENT_SECONDS = 180.0  # of real time, after which the trouble is the browser's
 PULSE_SECONDS = 0.1
 MOST_DOCUMENTS = 40
 MOST_RELOADS = 8
+BLANK_PATH = "/__loopscope_blank"
+BLANK = b"<link rel=icon href=data:,><script>sessionStorage.clear(); name = ''</script>"
 
 Answer = TypeVar("Answer")
 
@@ -36,38 +41,50 @@ class HungError(LoopscopeError):
     """The page stopped answering, or its tab crashed."""
 
 
+@dataclass
+class Outcome:
+    offline: Offline
+    reports: list[Report] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    has_quit: bool = False
+
+
 class Tab(Listener):
-    """Use it in a `with` block."""
+    """It shares no cookies or storage with another. To open one costs more than most runs do, so it
+    is cleared and used again."""
 
-    def __init__(
-        self,
-        browser: Browser,
-        plan: dict[str, Any],
-        rewrite: Callable[[Served], bytes],
-        pulse: Callable[[float], object],
-    ) -> None:
-        self.reports: list[Report] = []
-        self.pictures: list[Picture] = []
-        self.offline = Offline(browser.site.url)
-        self.has_quit = False
-        self._fraction = 0.0
-        self._rewrite, self._pulse = rewrite, pulse
-        self._devtools = browser.devtools
-        self._seen: set[Document] = set()
-        self._open: list[Document] = []
-        self._downloads = Downloads()
+    def __init__(self, browser: Browser, network: bool) -> None:
+        self._devtools, self._url = browser.devtools, browser.site.url
         self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
-        self._worker_script = script("virtual/worker.js", {"network": plan["network"]})
-        allows = None if plan["network"] else self.offline.allows
-        self._interception = Interception(browser, self._serve, allows)
-        self._page = Page(browser, script("virtual/main.js", plan), self, private=True)
+        self._worker_script = script("virtual/worker.js", {"network": network})
+        self._start_run(lambda served: served.body, lambda _: None)
+        self._interception = Interception(
+            browser, self._serve, lambda paused: network or self.outcome.offline.allows(paused)
+        )
+        self._page = Page(browser, "", self, private=True)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._page.close()
         self._interception.close()
+
+    def clear(self) -> bool:
+        """Leaves the game, and forgets all that it stored. Returns whether that could be done."""
+        call, session = self._devtools.call, self._page.session
+        origins = {document.origin for document in self._seen}
+        self._page.use_script("")
+        # A page of the same site keeps the tab's process. The game may save as it is left.
+        self._has_loaded = False
+        call("Page.navigate", session, url=urljoin(self._url, BLANK_PATH))
+        with suppress(TimeoutError):
+            self._wait(lambda: self._has_loaded, PATIENCE_SECONDS)
+        if len(origins) != 1 or not self._has_loaded:
+            return False
+        call("Storage.clearDataForOrigin", session, origin=origins.pop(), storageTypes="all")
+        self._devtools.send("Network.clearBrowserCookies", session)
+        call("Network.clearBrowserCache", session)
+        for is_disabled in (True, False):  # which empties the cache that the process keeps
+            self._devtools.send("Network.setCacheDisabled", session, cacheDisabled=is_disabled)
+        return True
 
     def on_session(self, session: str) -> None:
         # Or the browser takes a deep stack of its own wherever we take a shallow one.
@@ -81,7 +98,7 @@ class Tab(Listener):
 
     def on_message(self, document: Document, text: str) -> None:
         if text == '"begun"':
-            self.offline.has_begun = True
+            self.outcome.offline.has_begun = True
         elif document not in self._seen and len(self._seen) < MOST_DOCUMENTS:
             self._seen.add(document)
             self._open.append(document)
@@ -93,12 +110,30 @@ class Tab(Listener):
         self._wakes.put(None)
 
     def on_event(self, session: str, method: str, params: Params) -> None:
+        if method == "Fetch.requestPaused" and params["request"]["url"].endswith(BLANK_PATH):
+            blank = response(200, BLANK, {"Content-Type": "text/html"})
+            self._devtools.send(
+                "Fetch.fulfillRequest", session, requestId=params["requestId"], **blank
+            )
+            return
         self._interception.on_event(session, method, params)
-        if method.startswith("Network."):
+        if method == "Page.loadEventFired":
+            self._has_loaded = True
+            self._wakes.put(None)
+        elif method.startswith("Network."):
             self._downloads.on_event(method, params)
             self._wakes.put(None)
 
-    def play(self, milliseconds: float) -> None:
+    def play(
+        self,
+        plan: dict[str, Any],
+        milliseconds: float,
+        rewrite: Callable[[Served], bytes],
+        pulse: Callable[[float], object],
+    ) -> None:
+        """What came of it is then in `outcome`, even if this raises."""
+        self._start_run(rewrite, pulse)
+        self._page.use_script(script("virtual/main.js", plan))
         try:
             self._page.load()  # which turns the network's events off
         finally:
@@ -108,7 +143,7 @@ class Tab(Listener):
         while True:
             self._wait(lambda: bool(self._open))
             self._advance_all(start, until)
-            if self.has_quit or until >= milliseconds:
+            if self.outcome.has_quit or until >= milliseconds:
                 break
             start, until = until, min(until + SLICE_MS, milliseconds)
             self._fraction = start / milliseconds
@@ -116,6 +151,17 @@ class Tab(Listener):
         for document in list(self._open):
             self._finish(document)
         self._raise_failure()
+
+    def _start_run(
+        self, rewrite: Callable[[Served], bytes], pulse: Callable[[float], object]
+    ) -> None:
+        self.outcome = Outcome(Offline(self._url))
+        self._rewrite, self._pulse = rewrite, pulse
+        self._fraction = 0.0
+        self._has_loaded = False
+        self._seen: set[Document] = set()
+        self._open: list[Document] = []
+        self._downloads = Downloads()
 
     def _serve(self, served: Served) -> bytes:
         self._downloads.may_import |= b"import(" in served.body
@@ -133,8 +179,8 @@ class Tab(Listener):
             progress = self._advance(document, start, until)
             if progress and progress.is_leaving:
                 self._finish(document)
-                self.has_quit = len(self.reports) > MOST_RELOADS
-                if self.has_quit:
+                self.outcome.has_quit = len(self.outcome.reports) > MOST_RELOADS
+                if self.outcome.has_quit:
                     return
                 self._leave(document)
                 start = progress.time or start
@@ -143,17 +189,17 @@ class Tab(Listener):
 
     def _leave(self, document: Document) -> None:
         others = set(self._seen)
-        self.offline.has_begun = False
+        self.outcome.offline.has_begun = False
         document.ask({"name": "leave"})
         with suppress(TimeoutError):  # such as a link to a file, which opens no page
             self._wait(lambda: self._seen != others, 2 * PATIENCE_SECONDS)
-        self.has_quit = self._seen == others
+        self.outcome.has_quit = self._seen == others
 
     def _advance(self, document: Document, start: float, until: float) -> Progress | None:
         command = {"name": "advance", "from": start, "until": until}
         while progress := self._ask(document, command, Progress):
             for at, image in progress.pictures:
-                self.pictures.append(Picture(at / 1000, image or screenshot(self._page)))
+                self.outcome.pictures.append(Picture(at / 1000, image or screenshot(self._page)))
             if progress.awaits_downloads or self._downloads.are_under_way():
                 with suppress(TimeoutError):  # a page may never stop downloading
                     self._wait(self._downloads.are_over, PATIENCE_SECONDS)
@@ -169,9 +215,11 @@ class Tab(Listener):
             while len(rows) < size and (more := self._ask(document, {"name": "rows"}, bytes)):
                 rows += more
             if len(rows) == size:
-                self.reports.append(Report(ending, np.frombuffer(rows, "<f8").reshape(-1, ROW)))
+                self.outcome.reports.append(
+                    Report(ending, np.frombuffer(rows, "<f8").reshape(-1, ROW))
+                )
             for target in ending.refused:
-                self.offline.refuse(target)
+                self.outcome.offline.refuse(target)
         self.on_gone(document)
 
     def _ask(self, document: Document, command: object, kind: type[Answer]) -> Answer | None:
