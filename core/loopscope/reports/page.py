@@ -8,6 +8,7 @@ from loopscope.analysis.advice import code_for, language_of
 from loopscope.analysis.findings import IDS, Finding, cause_in_words
 from loopscope.analysis.metrics import ONE_PERCENT_LOW, duration, summarise
 from loopscope.charts.scale import clock
+from loopscope.estimates.account import account_of
 from loopscope.replay.trace import Trace
 from loopscope.reports import about, comparison, words
 from loopscope.reports.html import document
@@ -59,7 +60,8 @@ def _alone(report: Report) -> Iterator[str]:
     for finding in words.each_fix_once(run.findings):
         yield from _finding(finding, trace)
     yield _ignored(run)
-    yield f"<h2>Figures</h2>{_terms(summarise(trace).rows())}"
+    account = "" if run.doubt else account_of(trace.tape).words
+    yield f"<h2>Figures</h2><p>{account}</p>{_terms(summarise(trace).rows())}"
     yield f"<small>A delta is the time from one frame to the next. 1% low is {ONE_PERCENT_LOW}."
     yield "</small>"
     yield from _plots_and_markers(report)

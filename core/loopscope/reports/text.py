@@ -7,9 +7,10 @@ import loopscope_resources
 from loopscope.analysis.advice import language_of
 from loopscope.analysis.assessment import Assessment
 from loopscope.analysis.baseline import FIGURES
-from loopscope.analysis.findings import Finding, cause_in_words
+from loopscope.analysis.findings import Finding, cannot_tell, cause_in_words
 from loopscope.analysis.metrics import duration, summarise
 from loopscope.errors import printable
+from loopscope.estimates.account import account_of
 from loopscope.replay.trace import Trace
 from loopscope.reports import comparison, words
 from loopscope.reports.report import Report
@@ -24,7 +25,8 @@ def report_text(assessment: Assessment, compared: Report | None = None) -> Itera
 
 def _report(assessment: Assessment, compared: Report | None) -> Iterator[str]:
     trace, tape = assessment.trace, assessment.trace.tape
-    for text in (tape.name, tape.description, tape.stream, words.provenance(trace)):
+    account = "" if cannot_tell(trace) else account_of(tape).words
+    for text in (tape.name, tape.description, tape.stream, words.provenance(trace), account):
         yield from _wrapped(text)
     yield ""
     yield from (f"  {name:<20}{value}" for name, value in summarise(trace).rows().items())

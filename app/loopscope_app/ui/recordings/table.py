@@ -90,7 +90,7 @@ class RecordingsTable(QAbstractTableModel):
             return duration(digest.length) if digest.length else ""
         if column == VERDICT:
             first, *more = digest.verdict
-            return f"{len(more) + 1} faults: {first}" if more else first
+            return f"{len(more) + 1} faults · {first}" if more else first
         if column == STATUS:
             protected = entry.status in ("named", "marked", "has notes")
             return f"Kept: {entry.status}" if protected else entry.status.capitalize()
