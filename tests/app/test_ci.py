@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -168,7 +169,7 @@ def test_a_comparison_is_printed_as_markdown_and_written_as_a_page():
     asked = "report", slow, "--baseline", good, "--markdown"
     said = cli(*asked, "--html", "out.html", status=1).stdout
     sentence = said.splitlines()[0]
-    assert sentence.startswith("Nothing got better; frame time (16.7 → 25.0 ms)")
+    assert sentence.startswith("Better: nothing; worse: frame time (16.7 → 25.0 ms)")
     assert "| frame time | 16.7 ms | 25.0 ms | ❌ **worse** |" in said
-    assert sentence in Path("out.html").read_text("utf-8")
+    assert sentence in re.sub("<.*?>", "", Path("out.html").read_text("utf-8"))
     assert "choose one" in cli(*asked, "--json", status=2).stderr

@@ -207,9 +207,9 @@ def test_what_is_on_screen_is_what_is_handed_on(user, tmp_path):
     user.window.arrangement.show_tab(Tab.COMPARE)
     user.sees("commit: commit1 → commit2")
     user.view.select(Span(6000, 10_000))
-    user.sees("Nothing got better or worse")
+    user.sees("Better: nothing; worse: nothing;")
     user.choose("Align B", "1")
-    said = "Frame time (50.0 → 16.7 ms)"
+    said = "frame time (50.0 → 16.7 ms)"
     user.sees(said)
 
     user.will_answer(tmp_path / "report")

@@ -50,16 +50,23 @@ def test_the_sentence_says_what_got_better_what_got_worse_and_what_is_noise():
     stutter, slow = measured(with_gap(300)), measured(even(40))
     (said,) = comparison.sentences(compared(stutter, slow))
     better, worse, noise = said.split("; ")
-    assert "longest freeze (300.0 → 25.0 ms) got better" in better
-    assert worse.startswith("frame time (16.7 → 25.0 ms)") and worse.endswith("got worse")
-    assert noise == "long frames stayed within noise."
+    assert better.startswith("Better: ") and "longest frame (300.0 → 25.0 ms)" in better
+    assert worse.startswith("worse: frame time (16.7 → 25.0 ms)")
+    assert noise == "within noise: long frames."
     swapped = changes(compared(slow, stutter))
-    assert (swapped["frame time"], swapped["longest freeze"]) == ("better", "worse")
+    assert (swapped["frame time"], swapped["longest frame"]) == ("better", "worse")
 
 
 def test_two_runs_of_one_game_differ_by_noise_alone():
     report = compared(measured(jittered(60, seed=1)), measured(jittered(59.5, seed=2)))
-    assert comparison.sentences(report)[0].startswith("Nothing got better or worse")
+    assert comparison.sentences(report)[0].startswith("Better: nothing; worse: nothing;")
+
+
+def test_a_run_does_not_lose_its_long_frames_by_being_slow_throughout():
+    uneven = even(60)
+    uneven[20::20] = 34
+    assert changes(compared(measured(uneven), measured(even(60))))["long frames"] == "better"
+    assert changes(compared(measured(uneven), measured(even(25))))["long frames"] != "better"
 
 
 def test_drawing_half_the_frames_is_not_noise():

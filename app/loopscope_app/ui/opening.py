@@ -86,8 +86,10 @@ class Opening(QObject):
         elif self._few_enough(entries):
             self._open_recording(first.recording or first, others)
 
-    def compare_listed(self, entries: Sequence[Entry]) -> None:
-        """Add them to what is on screen."""
+    def compare_listed(self, entries: Sequence[Entry], *, alone: bool) -> None:
+        """Add them to what is on screen and, if `alone`, take out the runs compared so far."""
+        if alone:
+            self._session.revise(comparisons=())
         self._job.start(
             lambda progress: _comparisons(entry.read(progress) for entry in entries),
             lambda added: self._session.compare(*added),

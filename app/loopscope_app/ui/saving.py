@@ -25,7 +25,7 @@ from loopscope.replay.playing import excerpt
 from loopscope.reports import comparison
 from loopscope.reports.markdown import report_markdown
 from loopscope.reports.page import page_of
-from loopscope.reports.report import Report, ReportedRun
+from loopscope.reports.report import LETTERS, Report, ReportedRun
 from loopscope_app.jobs import Job
 from loopscope_app.loop_process.recordings import Recording
 from loopscope_app.model.recordings import on_screen
@@ -226,12 +226,15 @@ def _caption(report: Report) -> list[str]:
     runs, compared = report.in_order, len(report.runs) > 1
     lines = comparison.sentences(report) if compared else [runs[0].verdict.replace("`", "")]
     for run in runs:
-        which = f"{run.label}: {run.name}. " if compared else ""
+        letter = LETTERS[report.runs.index(run)]  # as the plots call it
+        role = letter if run.label == letter else f"{run.label} ({letter})"
+        which = f"{role}: {run.name}. " if compared else ""
         lines.append(f"{which}{run.notes[:LONGEST_NOTES]}")
     if compared:
         differing = comparison.setting_rows(report).items()
         lines.append("; ".join(f"{name}: {' → '.join(values)}" for name, values in differing))
-    return [line for line in (*lines, report.scope) if line]
+    lines.append(" ".join(comparison.caveats(report)) if compared else report.scope)
+    return [line for line in lines if line]
 
 
 def _captioned(plots: QPixmap, title: str, lines: Sequence[str]) -> QWidget:

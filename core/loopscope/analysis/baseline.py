@@ -12,12 +12,13 @@ from loopscope.analysis.findings import Evidence, Finding, main_causes
 from loopscope.analysis.metrics import summarise
 from loopscope.estimates.gaps import hidden_frames
 from loopscope.replay.trace import Trace
-from loopscope.tapes.columns import Mask
+from loopscope.tapes.columns import Floats, Mask
 from loopscope.tapes.events import OUTSIDE_CAUSES
 
 SLOWER = 0.1  # two runs of one game on one machine differ by a few per cent
 SIGMAS = 3.0  # a difference this many standard errors wide is hardly chance
 STRAY_FRAMES = 2  # long ones, which any machine gives a run now and then
+STANDS_OUT = 1.25  # times the usual frame
 LONGER_FACTOR = 2.0  # the worst frame is a single sample, so only a far worse one counts
 MORE_DROPPED = 5.0  # per cent of all frames
 SPEED_NOISE = 0.03
@@ -59,7 +60,7 @@ class Measures:
         self.delayed_from_outside = len(outside)
         self.length = float(trace.raw_delta[own].sum())
         self.longest = float(trace.raw_delta[own].max(initial=0))
-        self.long_frames = int((evidence.long | ~evidence.running)[own].sum())
+        self.long: Floats = trace.raw_delta[own & (evidence.long | ~evidence.running)]
 
         steady = own & evidence.calm
         if steady.mean() < 0.5:  # there is no usual frame, so all of them count
@@ -86,9 +87,11 @@ def _slower(old: Measures, new: Measures) -> bool:
 
 
 def _more_long_frames(old: Measures, new: Measures) -> bool:
-    expected = old.long_frames * new.length / max(old.length, 1e-9)
+    # In a faster run, a frame can stand out that would be an ordinary one in the other.
+    count = int((new.long > STANDS_OUT * old.frame_time).sum())
+    expected = len(old.long) * new.length / max(old.length, 1e-9)
     # Counts of rare frames scatter by about their root, in each of the two runs.
-    return new.long_frames > expected + SIGMAS * math.sqrt(2 * expected) + STRAY_FRAMES
+    return count > expected + SIGMAS * math.sqrt(2 * expected) + STRAY_FRAMES
 
 
 def _far_longer(old: Measures, new: Measures) -> bool:
@@ -150,12 +153,12 @@ FIGURES = {
         "long frames",
         "",
         0,
-        lambda m: m.long_frames,
+        lambda m: len(m.long),
         _more_long_frames,
         "Frames much longer than those around them, which a player sees as stutter",
     ),
     "longest frame": Figure(
-        "longest freeze", "ms", 1, lambda m: m.longest, _far_longer, "The longest single frame"
+        "longest frame", "ms", 1, lambda m: m.longest, _far_longer, "The worst frame after loading"
     ),
     "dropped": Figure(
         "dropped frames",

@@ -39,24 +39,16 @@ def facts(tape: Tape, zone: tzinfo | None = UTC) -> dict[str, str]:
 
 def settings(trace: Trace, *, all_of_the_device: bool = False) -> dict[str, str]:
     """The settings that a run ended with. A device's are left out where they are the default."""
-    tape, found = trace.tape, {}
-    if loop := trace.loop:
-        found["loop"] = loop.name
-        found |= {it.named: it.show(loop.values[name]) for name, it in loop.declared.items()}
-    else:
-        found |= _game_settings(tape)
+    tape = trace.tape
+    scene = {name.replace("_", " "): str(value) for name, value in scene_of(tape).items()}
+    found = _device_settings(tape, all_of_the_device) | scene
     asked = [tape.hz or 0, *(event.number("hz") for event in tape.track("rate"))][-1]
     if asked and tape.provenance.tool:
         found["frame rate asked for"] = f"{asked:g} fps"
-    if (device := device_of(tape)) or (tape.origin.loopscope and tape.origin.game):
-        found["device"] = device_name(device) or "none (its own machine)"
-    if "vsync" in device and (all_of_the_device or device["vsync"] != "on"):
-        found["vsync"] = str(device["vsync"])
-    for name, setting in declared(Device).items():
-        value = device.get(name)
-        if isinstance(value, int | float) and (all_of_the_device or value != setting.default):
-            found[setting.title] = setting.show(value)
-    return found | {name.replace("_", " "): str(value) for name, value in scene_of(tape).items()}
+    if not (loop := trace.loop):
+        return found | _game_settings(tape)
+    values = {it.named: it.show(loop.values[name]) for name, it in loop.declared.items()}
+    return found | {"loop": loop.name} | values
 
 
 def differing(traces: Sequence[Trace]) -> dict[str, list[str]]:
@@ -69,6 +61,8 @@ def differing(traces: Sequence[Trace]) -> dict[str, list[str]]:
         values = [each.get(name, "not changed" if name in changed else UNKNOWN) for each in known]
         if len(set(values) - {UNKNOWN}) > 1:
             rows[name] = values
+    if all(device_of(each.tape).get("name") == "custom" for each in traces):
+        rows.pop("device", None)  # the name is made of its settings, which have rows of their own
     return rows
 
 
@@ -81,6 +75,19 @@ def changes(trace: Trace) -> list[Moment]:
         if same and time - found[-1].time < DRAG:
             found.pop()
         found.append(Moment(time, text))
+    return found
+
+
+def _device_settings(tape: Tape, with_defaults: bool) -> dict[str, str]:
+    if not (device := device_of(tape)):
+        return {"device": "none imposed"} if tape.origin.loopscope and tape.origin.game else {}
+    found = {"device": device_name(device)}
+    if "vsync" in device and (with_defaults or device["vsync"] != "on"):
+        found["vsync"] = str(device["vsync"])
+    for name, setting in declared(Device).items():
+        value = device.get(name)
+        if isinstance(value, int | float) and (with_defaults or value != setting.default):
+            found[setting.title] = setting.show(value)
     return found
 
 

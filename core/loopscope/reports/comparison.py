@@ -12,8 +12,6 @@ from loopscope.reports.report import Report, ReportedRun
 
 Change = Literal["better", "worse", "within noise", ""]
 
-NOISE = "“Within noise” means that two runs of an unchanged game can differ by as much."
-
 _NOT_JUDGED: dict[str, tuple[str, Callable[[Summary], str | None]]] = {
     "p99 frame time": ("99% of frames are shorter", lambda s: f"{s.delta_ms.p99:.1f} ms"),
     "updates": (
@@ -93,14 +91,17 @@ def caveats(report: Report) -> Iterator[str]:
     if report.scope:
         yield report.scope
     runs = report.in_order
+    if delayed := sum(measure(run.trace).delayed_from_outside for run in runs if len(run.trace)):
+        yield (
+            f"Long frames and the longest frame leave out {delayed:,} that a busy computer or an "
+            "imposed device delayed."
+        )
     for run in runs:
+        if shift := run.whole.tape.start_time - report.runs[0].whole.tape.start_time:
+            way = "later" if shift > 0 else "earlier"
+            yield f"{run.label} is shown {duration(abs(shift))} {way}, so that the markers meet."
         if run.trace.what_if:
             yield f"{run.label} is a what-if: it was calculated, not measured."
-        if len(run.trace) and (count := measure(run.trace).delayed_from_outside):
-            yield (
-                f"{run.label}: long frames and the longest freeze leave out {count:,} that a busy "
-                "machine or an imposed device delayed."
-            )
         if not run.trace.has_updates and any(other.trace.has_updates for other in runs):
             yield f"{run.label} holds frame times alone, so faults of its loop cannot be seen."
 
@@ -121,12 +122,7 @@ def _sentence(old: ReportedRun, new: ReportedRun) -> str:
     better = [f"{FIGURES[each.figure].title} ({each.text})" for each in found if each.better]
     worse = [f"{FIGURES[each.figure].title} ({each.text})" for each in found if each.worse]
     same = [FIGURES[each.figure].title for each in found if not (each.better or each.worse)]
-    if better or worse:
-        noise = f"{_listed(same)} stayed within noise" if same else ""
-        parts = f"{_listed(better)} got better", f"{_listed(worse)} got worse", noise
-        text = "; ".join(filter(None, parts))
-    else:
-        text = f"nothing got better or worse: {_listed(same)} stayed within noise"
+    text = f"better: {_listed(better)}; worse: {_listed(worse)}; within noise: {_listed(same)}"
     text = text if old.label == "Before" else f"from {old.label} to {new.label}, {text}"
     return f"{text[0].upper()}{text[1:]}."
 

@@ -20,6 +20,8 @@ INTRODUCTION = (
     "Made with Loopscope, which measures how long each frame of a game takes. "
     "A smooth game has short frames of equal length: 16.7 ms each at 60 frames a second (fps)."
 )
+NOISE = "“Within noise” means that two runs of an unchanged game can differ by as much."
+_CHANGE = "([Bb]etter|worse|within noise):"
 
 _STYLE = """
 h1 { font-size: 1.6rem } h2 { margin: 1.6rem 0 .4rem; font-size: 1.25rem } h3 { font-size: 1rem }
@@ -30,9 +32,11 @@ dd { margin: 0; font-weight: 600 } dd, td { font-variant-numeric: tabular-nums }
 table { border-collapse: collapse; width: 100%; overflow-wrap: normal }
 th, td { padding: .3rem .6rem; border-bottom: 1px solid #8883; text-align: right }
 tr > :first-child { text-align: left; padding-left: 0 } th small { font-weight: 400 }
-.figures td { white-space: nowrap } .settings td { overflow-wrap: anywhere }
+.figures td { white-space: nowrap } .settings { table-layout: fixed; overflow-wrap: anywhere }
+.settings :is(th, td) { text-align: left }
 .better, .gone { --grade: var(--updates) } .worse { --grade: var(--lost) }
-td.better, td.worse { color: var(--grade); font-weight: 600 } td.within { opacity: .65 }
+:is(td, b):is(.better, .worse) { color: var(--grade); font-weight: 600 }
+ td.within { opacity: .65 }
 .selection { fill: var(--used); opacity: .13 } .view { fill: none; stroke: currentColor }
 .flag { stroke-dasharray: 3; opacity: .7 } polyline { opacity: .9 }
 """
@@ -73,7 +77,11 @@ def _alone(report: Report) -> Iterator[str]:
 def _compared(report: Report) -> Iterator[str]:
     old, *others = runs = report.in_order
     for sentence in comparison.sentences(report):
-        yield f'<p class="lead">{escape(sentence)}</p>'
+        marked = re.sub(
+            _CHANGE, lambda m: f'<b class="{m[1].lower()}">{m[0]}</b>', escape(sentence)
+        )
+        yield f'<p class="lead">{marked}</p>'
+    yield f"<p>{escape(' '.join(comparison.caveats(report)))}</p>"
     yield '<div class="runs">'
     for run in runs:
         date = about.facts(run.whole.tape).get("date", "")
@@ -117,8 +125,7 @@ def _figures(report: Report) -> Iterator[str]:
         yield f"<tr><th>{title} <small>&ensp;{meaning}</small><td>{first}"
         for value, change in zip(values, changes, strict=True):
             yield f'<td>{value}<td class="{change}">{change}'
-    remarks = " ".join([*comparison.caveats(report), comparison.NOISE])
-    yield f"</table><p><small>{escape(remarks)}</small></p>"
+    yield f"</table><p><small>{NOISE}</small></p>"
 
 
 def _settings(report: Report, rows: Mapping[str, Sequence[str]]) -> str:

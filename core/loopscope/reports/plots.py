@@ -34,8 +34,9 @@ def colour_of(report: Report, run: ReportedRun) -> str:
 
 def plots(report: Report) -> Iterator[str]:
     lanes = list(lanes_for(*(run.whole for run in report.runs)).values())
-    if len(report.runs) > 1 and lanes[0] != FRAME_TIME:
-        lanes.insert(0, FRAME_TIME)  # a loop's own plot compares the deltas after its smoothing
+    if len(report.runs) > 1:
+        # A loop's own plot of the deltas compares them after smoothing, so the raw ones come first.
+        lanes = [FRAME_TIME, *(_compared(lane) for lane in lanes if lane != FRAME_TIME)]
     span = report.view or report.bounds
     for lane in lanes:
         yield from _plot(report, lane, span, labelled=lane is lanes[0])
@@ -44,6 +45,14 @@ def plots(report: Report) -> Iterator[str]:
             title="the whole run", help="Frame time. The plots above show the part in the box."
         )
         yield from _plot(report, overview, report.bounds, boxed=report.view)
+
+
+def _compared(lane: Lane) -> Lane:
+    """Runs are compared by a lane's last series, so its words must not be about the others."""
+    if len(lane.series) == 1:
+        return lane
+    title = f"{lane.title}: {lane.series[-1].label}"
+    return lane._replace(title=title, help=f"{lane.help.partition('. ')[0].rstrip('.')}.")
 
 
 def _lines(report: Report, lane: Lane, span: Span) -> Iterator[_Line]:

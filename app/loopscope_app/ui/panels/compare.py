@@ -79,8 +79,8 @@ class ComparePanel(QWidget):
         self._settings, self._findings, self._caveats = label(), label(), label(role="muted")
         self._result = boxed(
             column(
-                *(self._sentences, self.table, self._caveats),
-                *(label("What is different", "title"), self._settings),
+                *(self._sentences, label("What is different", "title"), self._settings),
+                *(self.table, self._caveats),
                 *(label("Findings", "title"), self._findings),
                 spacing=6,
             )
@@ -94,10 +94,6 @@ class ComparePanel(QWidget):
         )
         for signal in (session.updated, session.view.selected, theme.changes().changed):
             signal.connect(self._refresh)
-
-    @property
-    def busy(self) -> bool:
-        return self._timer.isActive() or self._job.busy
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

@@ -15,7 +15,7 @@ from loopscope_app.ui.recordings.markers import MarkerList
 from loopscope_app.ui.widgets.parts import boxed, button, column, describe, label, refill, row
 
 REFRESH_MILLISECONDS = 200  # a live run changes with every frame, and this panel seldom does
-LONGEST_VALUE = 200
+LONGEST_NAME, LONGEST_VALUE = 40, 200
 
 
 class AboutPanel(QWidget):
@@ -92,10 +92,11 @@ class AboutPanel(QWidget):
 
 
 def _fact(name: str, value: str) -> QWidget:
-    left, right = label(name[:LONGEST_VALUE], "muted"), label(value[:LONGEST_VALUE])
+    left, right = label(name[:LONGEST_NAME], "muted"), label(value[:LONGEST_VALUE])
     right.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    layout = row(left, right)
-    for each in (left, right):
-        layout.setStretchFactor(each, 1)
-        each.setAlignment(Qt.AlignmentFlag.AlignTop)
+    left.setWordWrap(False)
+    right.setAlignment(Qt.AlignmentFlag.AlignRight)
+    layout = row(left, right, spacing=8)
+    layout.setAlignment(left, Qt.AlignmentFlag.AlignTop)
+    layout.setStretchFactor(right, 1)
     return boxed(layout)

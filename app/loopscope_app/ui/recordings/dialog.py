@@ -166,7 +166,11 @@ class RecordingsDialog(QDialog):
     def _compare_them(self) -> None:
         chosen = self.chosen
         self.accept()
-        (self._opening.open_listed if len(chosen) > 1 else self._opening.compare_listed)(chosen)
+        others = [entry for entry in chosen if not self.library.on_screen(entry)]
+        if len(chosen) > 1 and others == chosen:
+            self._opening.open_listed(chosen)
+        else:
+            self._opening.compare_listed(others, alone=len(chosen) > 1)
         self.comparing.emit()
 
     def _edit(self) -> None:
