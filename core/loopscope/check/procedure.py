@@ -1,5 +1,7 @@
 """The experiments of a check, in order: get into the game, stop the clock, compare devices."""
 
+import os
+import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
 
@@ -13,6 +15,7 @@ from loopscope.check.inputs import Press
 from loopscope.check.judge import Judge
 from loopscope.check.played import Played
 from loopscope.check.program import Program
+from loopscope.check.reasons import reasons
 from loopscope.check.result import CheckResult
 from loopscope.check.runner import Runs
 from loopscope.check.suspect import Suspect
@@ -185,6 +188,8 @@ class Procedure:
         trials.too_random = sorted({each.name for each in judge.too_random})
         trials.consequences = judge.consequences([each.statement for each in trials.suspects])
         trials.speeds = judge.typical_speeds([each.statement for each in trials.suspects])
+        if os.environ.get("LOOPSCOPE_DEBUG"):
+            print(*reasons(trials, judge), sep="\n", file=sys.stderr)
 
     def _hold(self, groups: list[list[Statement]]) -> list[Played]:
         held = [self.request(None)._replace(held=[e.id for e in group]) for group in groups]

@@ -14,6 +14,7 @@ from loopscope.hosts.runs import HeldBack
 from loopscope.source.model import ENGINE, Statement
 
 ENDS_APART = 1.0  # seconds between the last frames of two runs, beyond which one was cut short
+STOPPED_ENOUGH = 0.3  # of the run, if that with the clock stopped ends in a crash
 MOSTLY_FRAMES = 4  # statements that count frames, for each one that goes by time
 RECORD_KEYS = "play it once with `loopscope record --keys`, and give that tape to --input."
 GIVE_INPUT = f"Give it input, as in --press click:320,240@1 --press right@2-4. Or {RECORD_KEYS}"
@@ -193,6 +194,12 @@ def _doubt(trials: Trials, name: str, coverage: Coverage) -> Doubt | None:
     if clocks := sorted({*home.uncontrolled, *run.uncontrolled}):
         reason = f"The game keeps time by {wording.listed(clocks)}, which a check cannot control."
         return Doubt(reason, "Record it on each device instead, with `loopscope record --device`.")
+    stopped = trials.stopped.run
+    if stopped.crash and stopped.seconds < STOPPED_ENOUGH * home.seconds:
+        return Doubt(
+            f"The game cannot run with the clock stopped: {stopped.crash.message}",
+            "That experiment uses frames of 1 ms. Let the game survive them, and check again.",
+        )
     if trials.unrepeatable:
         reason = f"{wording.some(trials.unrepeatable)} differed between two identical runs"
         return Doubt(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from array import array
 from collections.abc import Callable, Collection, Sequence
 from types import CodeType
@@ -32,7 +33,7 @@ class Watcher:
         self.end_frame = self._recorder.end_frame
 
     def install(self) -> None:
-        self._recorder.install()
+        vars(builtins).update(self._recorder.builtins())
         intercept(self._owns, self._compiled)
 
     def report(self, times: Sequence[float]) -> tuple[dict[str, Any], array[float]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import weakref
 from array import array
 from collections.abc import Callable, Iterator, Sequence
@@ -35,15 +34,16 @@ class Recorder:
         self.buttons: dict[tuple[int, int], int] = {}
         """The frame in which each was first tested."""
 
-    def install(self) -> None:
-        vars(builtins).update(
-            _loopscope_sites=self.sites,
-            _loopscope_open=self.open,
-            _loopscope_followed=self.followed,
-            _loopscope_id=id,
-            _loopscope_loading=lambda: not self.frame,
-            _loopscope_button=self._note_button,
-        )
+    def builtins(self) -> dict[str, object]:
+        """The names that watched source uses."""
+        return {
+            "_loopscope_sites": self.sites,
+            "_loopscope_open": self.open,
+            "_loopscope_followed": self.followed,
+            "_loopscope_id": id,
+            "_loopscope_loading": lambda: not self.frame,
+            "_loopscope_button": self._note_button,
+        }
 
     def add(self, write: Write, terms: Sequence[str]) -> int:
         self.open.append(True)
