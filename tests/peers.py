@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from filelock import FileLock
+
 HOME = Path(__file__).parents[1] / ".peers"
 NODE_PACKAGES = {"matter": "matter-js@0.20.0", "mainloop": "mainloop.js@1.0.4"}
 NODE_PACKAGES |= {"phaser": "phaser@3.90.0"}
@@ -20,13 +22,14 @@ class MissingPeerError(Exception):
 def installed(name, *commands):
     """The folder of a peer, after running the commands that make it, unless that is done."""
     folder = HOME / name
-    if not (done := folder / ".installed").exists():
-        print(f"Installing {name} in {HOME}", file=sys.stderr)
-        folder.mkdir(parents=True, exist_ok=True)
-        for command in commands:
-            if subprocess.run(command, stdout=sys.stderr).returncode:
-                raise MissingPeerError(f"{name} could not be installed")
-        done.touch()
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):  # tests run in several processes
+        if not (done := folder / ".installed").exists():
+            print(f"Installing {name} in {HOME}", file=sys.stderr)
+            for command in commands:
+                if subprocess.run(command, stdout=sys.stderr).returncode:
+                    raise MissingPeerError(f"{name} could not be installed")
+            done.touch()
     return folder
 
 
