@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -104,7 +105,8 @@ class Prover:
         ]
 
     def play(self, requests: Sequence[Request]) -> list[Run]:
-        return Runs(self._game, self._stage(RUN_SHARE)).all(requests)
+        with closing(Runs(self._game, self._stage(RUN_SHARE))) as runs:
+            return runs.all(requests)
 
     @property
     def _at_home(self) -> Request:
