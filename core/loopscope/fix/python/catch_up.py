@@ -85,7 +85,7 @@ class _LoopPatch:
             module.insert_before(tail[0], [why, f"if {behind}:", spend, "    continue"])
             self._put_at_wait(self._measure())
         elif len(tail) > 1:
-            module.insert_before(tail[0], [f"if {behind}:", "    continue"])
+            module.insert_before(tail[0], [f"if {behind}:", "    continue  # still catching up"])
         elif tail:
             module.wrap(tail, [f"if {on_time}:"])
         for flip in self._flips:
@@ -275,26 +275,33 @@ class _LoopPatch:
     def _skip_other_drawing(self, on_time: str) -> bool:
         """Skip what is drawn before the tail. Says whether some of it cannot be skipped."""
         project, module = self._project, self._module
-        head = [each for each in self._body if each not in self._tail and each not in self._flips]
-
-        def kind(statement: ast.stmt) -> str:
-            reached = project.reach([statement], avoid=frame_loops_here)
-            if not any(map(drawing.draws, reached)):
-                return "updates"
-            is_pure = statement is not self._wait and drawing.only_shows(project, [statement])
-            return "draws" if is_pure else "both"
-
-        frame_loops_here = frame_loops(project)
-        kinds = {each: kind(each) if each in head else "skipped" for each in self._body}
-        runs = [list(run) for key, run in groupby(self._body, kinds.get) if key == "draws"]
-        is_mixed = "both" in kinds.values() or len(runs) > MOST_GUARDS
-        if is_mixed and (screen := drawing.screen_to_clip(project, self._loop)):
-            first = next(each for each in head if kinds[each] != "updates")
+        aside = drawing.set_aside(project, frame_loops(project))
+        drawn = {
+            each: [node for node in project.reach([each], aside) if drawing.draws(node)]
+            for each in self._body
+            if each not in self._tail and each not in self._flips
+        }
+        head = [each for each in drawn if drawn[each]]
+        if not head or self._waits_mid_picture(head[0]):
+            return bool(head)
+        pure = [e for e in head if e is not self._wait and drawing.only_shows(project, [e])]
+        runs = [list(run) for is_pure, run in groupby(self._body, pure.__contains__) if is_pure]
+        is_mixed = pure != head or len(runs) > MOST_GUARDS
+        calls = [call for each in head for call in drawn[each]]
+        if is_mixed and (screen := drawing.screen_to_clip(project, self._loop, calls)):
             why = "# An empty clip turns drawing off while the game catches up."
-            module.insert_before(
-                first, [why, f"{screen}.set_clip(None if {on_time} else (0, 0, 0, 0))"]
-            )
-            return False
+            clip = f"{screen}.set_clip(None if {on_time} else (0, 0, 0, 0))"
+            module.insert_before(head[0], [why, clip])
+            return any(drawing.is_offscreen(project, call) for call in calls)
         for run in sorted(runs, key=lambda each: -len(project.reach(each)))[:MOST_GUARDS]:
             module.wrap(run, [f"if {on_time}:"])
         return is_mixed
+
+    def _waits_mid_picture(self, first_drawing: ast.stmt) -> bool:
+        """Then the lag changes between drawing and showing, and half a picture could be shown."""
+        if self._wait is None or self._wait in self._tail:
+            return False
+        reached = [self._project.reach([each]) for each in self._body]
+        waits = next(index for index, nodes in enumerate(reached) if self._wait in nodes)
+        is_shown_later = any(presents(node) for nodes in reached[waits + 1 :] for node in nodes)
+        return is_shown_later and self._body.index(first_drawing) <= waits

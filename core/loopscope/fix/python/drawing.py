@@ -8,7 +8,7 @@ from loopscope.source.python import vocabulary
 from loopscope.source.python.loops import last_name
 
 DRAWING_CALLS = {"blit", "blits", "fblits", "fill", "draw", "render_to", "debug_draw", "draw_ui"}
-DRAWING_MODULES = {"draw", "gfxdraw", "transform"}
+DRAWING_MODULES = {"draw", "gfxdraw"}
 HARMLESS_CALLS = {"set_caption", "set_colorkey", "set_alpha", "print"}
 WAITING_CALLS = {"tick", "tick_busy_loop", "sleep", "wait", "delay"}
 CONSUMING_CALLS = {"poll", "pop", "popleft", "next", "get_rel", "spritecollide", "groupcollide"}
@@ -94,8 +94,22 @@ def _may_be(project: Project, use: Variable, target: Variable) -> bool:
     return isinstance(use, ast.Attribute)
 
 
-def screen_to_clip(project: Project, loop: ast.While) -> str | None:
-    """The display surface, if all drawing on it can safely be turned off for one pass.
+def set_aside(project: Project, frame_loops: Sequence[ast.While]) -> list[ast.AST]:
+    """Where drawing is no part of a frame: making a sprite, or showing a screen such as a menu."""
+    screens = [project.function(loop) for loop in frame_loops]
+    calls = [call for each in screens if each for call in project.callers(each)]
+    return [*frame_loops, *calls, *(c for name in project.classes for c in project.calls[name])]
+
+
+def is_offscreen(project: Project, call: ast.AST) -> bool:
+    """Whether it draws on a surface of the game's own making."""
+    holder = getattr(getattr(call, "func", None), "value", None)
+    made = project.definition(holder) if holder else None
+    return made is not None and last_name(made) == "Surface"
+
+
+def screen_to_clip(project: Project, loop: ast.While, mixed: Sequence[ast.AST]) -> str | None:
+    """The display surface, if the mixed drawing is on it and can safely be turned off for a pass.
 
     It cannot if the game has a second screen that would stay blank, sets a clip of its own, uses
     what drawing returns, or builds its picture up over many frames.
@@ -118,7 +132,9 @@ def screen_to_clip(project: Project, loop: ast.While) -> str | None:
     owner = project.owner(project.function(screen))
     is_field = isinstance(screen, ast.Attribute) and owner is project.owner(project.function(loop))
     is_in_scope = is_global or is_field or project.scope(screen) is project.scope(loop)
-    return project.text(screen) if is_in_scope else None
+    names = {last_name(node).lower() for call in mixed for node in ast.walk(call)}
+    is_used = last_name(screen).lower() in names or not any(is_offscreen(project, c) for c in mixed)
+    return project.text(screen) if is_in_scope and is_used else None
 
 
 def _covers_all(call: ast.Call) -> bool:

@@ -9,6 +9,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from loopscope.fix.patcher import Sources
 from loopscope.source.model import Statement
@@ -217,12 +218,22 @@ class Project:
             last_name(base) == owner.name for c in self.classes.values() for base in c.bases
         )
         if isinstance(setup, Function) and not has_heirs:
-            fields = (each for each in setup.body if isinstance(each, ast.Assign))
-            module.insert_after(next(fields, setup.body[0]), [f"self.{name} = {value}"])
+            # Ahead of any call that might already need it.
+            plain = list(takewhile(lambda each: not self._calls_own(each), setup.body))
+            fields = [each for each in plain if isinstance(each, ast.Assign)] or plain
+            if fields:
+                module.insert_after(fields[-1], [f"self.{name} = {value}"])
+            else:
+                module.insert_before(setup.body[0], [f"self.{name} = {value}"])
         else:
             first = next(each for each in owner.body if isinstance(each, Function))
             module.insert_before(first, [f"{name} = {value}", ""])
         return f"self.{name}"
+
+    def _calls_own(self, statement: ast.stmt) -> bool:
+        """Whether it calls a method of its own object."""
+        calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+        return any(last_name(getattr(call.func, "value", call)) == "self" for call in calls)
 
     def declare_global(self, function: Function, name: str) -> None:
         first = function.body[bool(ast.get_docstring(function))]

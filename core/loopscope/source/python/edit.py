@@ -118,7 +118,9 @@ class Module:
 
     def define_after(self, statement: ast.stmt, line: str) -> None:
         """A top-level line, set apart from the imports."""
-        if isinstance(statement, (ast.Import, ast.ImportFrom)) and not line.startswith("import"):
+        following = self._lines[statement.end_lineno or 0 :][:1]
+        is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
+        if is_import and not line.startswith("import") and not b"".join(following).strip():
             self.insert_after(statement, [""])
         self.insert_after(statement, [line])
 
