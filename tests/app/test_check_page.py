@@ -4,6 +4,7 @@ import sys
 
 import psutil
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
@@ -13,6 +14,7 @@ from loopscope import Tape, save
 from loopscope.tapes.events import TapeEvent
 from loopscope_app.model.my_game import MyGame
 from loopscope_app.ui.check.curves import value_at
+from loopscope_app.ui.fix.dialog import FixDialog
 from user import LEFT, until
 
 GAME = """\
@@ -48,13 +50,18 @@ def game(tmp_path):
     return MyGame(str(tmp_path / "game.py"), sys.executable, seconds=2)
 
 
+def running():
+    children = psutil.Process().children(recursive=True)
+    return [each for each in children if each.status() != psutil.STATUS_ZOMBIE]
+
+
 def result_of(user):
     until(lambda: not user.window.checking.job.busy)
     assert not user.window.checking.problem
     return user.window.checking.result
 
 
-def test_a_fault_is_shown_exported_and_then_seen_to_be_mended(user, game, tmp_path):
+def test_a_fault_is_shown_exported_and_then_seen_to_be_fixed(user, game, tmp_path):
     user.window.my_game.check(game)
     assert user.find("Progress").isVisible()
     result = result_of(user)
@@ -62,8 +69,6 @@ def test_a_fault_is_shown_exported_and_then_seen_to_be_mended(user, game, tmp_pa
         user.sees(words)
     assert all(user.all(f"{run.device}: {run.verdict}") for run in result.runs[1:])
     assert "8      x += 0.5  # <b>fault</b>" in user.find("Source lines").toPlainText()
-    user.click("Copy the fix")
-    assert QApplication.clipboard().text() == result.findings[0].code.rstrip()
 
     curves, pictures = user.find("Variable"), user.find("Pictures")
     assert [curve.device for curve in curves.curves] == [run.device for run in result.runs]
@@ -84,21 +89,65 @@ def test_a_fault_is_shown_exported_and_then_seen_to_be_mended(user, game, tmp_pa
     (tmp_path / "game.py").write_text(GAME.replace("x += 0.5", "x += 30 * dt"))
     user.click("Check again")
     assert result_of(user).verdict == "same"
-    user.sees("Mended: game.py:8")
+    user.sees("Fixed: game.py:8")
 
 
-def test_each_of_several_faults_can_be_shown(user, game, tmp_path):
-    two = GAME.replace("x = 0.0", "x, y = 0.0, 0.0").replace(
-        "    screen.fill", "    y -= 2\n    screen.fill"
-    )
-    (tmp_path / "game.py").write_text(two)
+def test_lines_are_grouped_by_cause_and_unchecked_ones_are_listed(user, game, tmp_path):
+    more = """\
+    y -= 2
+    z *= 0.99
+    if x < -5:
+        far += 1
+    screen.fill("red", (y, z, far, 2))
+    screen.fill"""
+    text = GAME.replace("x = 0.0", "x, y, z, far = 0.0, 0.0, 99.0, 1")
+    (tmp_path / "game.py").write_text(text.replace("    screen.fill", more))
     user.window.my_game.check(game)
-    first, second = result_of(user).findings
-    assert user.find("Fix").toPlainText() == first.code.rstrip()
+    findings = result_of(user).findings
+    assert [each.id for each in findings] == ["per-frame", "damping"]
+    assert "y -= 2" in user.find("Faulty lines").toPlainText()
+    assert "far += 1" in user.find("Unchecked lines").toPlainText()
     user.click("Next")
-    assert user.find("Fix").toPlainText() == second.code.rstrip()
-    user.sees(f"game.py:{second.line}")
-    assert user.find("Variable").curves[0] is second.curves[0]
+    user.sees("game.py:10")
+    assert user.find("Variable").curves[0] is findings[1].curves[0]
+
+
+def test_a_fix_is_shown_played_applied_and_undone(user, game, tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    user.window.my_game.check(game)
+    result_of(user)
+    user.click("Fix it")
+    fixing = user.window.findChild(FixDialog).fixing
+    until(lambda: not fixing.job.busy)
+    user.sees("plays as before")
+    assert "lag_ms" in user.find("Diff").toPlainText() and len(fixing.runs) == 2
+    user.click("Copy the patch")
+    assert QApplication.clipboard().text() == fixing.result.patch
+
+    user.click("Play the fixed game")
+    until(running)
+    user.click("End the game")
+    until(lambda: not running())
+    assert (tmp_path / "game.py").read_text() == GAME
+
+    user.click("Apply")
+    assert "lag_ms" in (tmp_path / "game.py").read_text()
+    user.click("Undo")
+    assert (tmp_path / "game.py").read_text() == GAME
+    user.will_answer(tmp_path / "report")
+    user.click("Export page…")
+    until((tmp_path / "report.html").exists)
+    assert "lag_ms" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_findings_show_as_they_come_and_stop_keeps_them(user, game):
+    user.window.my_game.check(replace(game, seconds=600))
+    until(lambda: user.all("Found so far"))
+    assert "x += 0.5" in user.find("Found so far").toPlainText()
+    user.click("Stop")
+    assert result_of(user).is_cut_short
+    user.sees("game.py:8")
+    until(lambda: not running())
 
 
 def test_the_dialog_takes_devices_and_a_tape_of_input(user, game, tmp_path):
@@ -134,14 +183,10 @@ def test_a_check_is_cancelled_and_leaves_no_process(user, game, tmp_path):
     (tmp_path / "game.py").write_text("import time\nwhile True:\n    pass\n")
     user.open("144hz").window.my_game.check(game)
 
-    def running():
-        children = psutil.Process().children(recursive=True)
-        return [each for each in children if each.status() != psutil.STATUS_ZOMBIE]
-
     until(running)
     assert not user.window.do.marker.isEnabled()
-    user.click("Cancel")
-    user.sees("was cancelled")
+    user.click("Stop")
+    user.sees("was stopped")
     until(lambda: not running())
     user.click("← Dashboard")
     assert user.window.plots.isVisible()
