@@ -7,7 +7,7 @@ import { clock } from "../recording/clock.js";
  * @typedef {Record<string, number | boolean | null>} Settings under the names of the policy's
  */
 
-const UNLIMITED = 1e9; // stands for Infinity, which JSON lacks
+export const UNLIMITED = 1e9; // stands for Infinity, which JSON lacks
 
 const freshTally = () => ({
   ticks: 0,
@@ -33,8 +33,10 @@ const freshTally = () => ({
 /** Where a page has several loops, the one nearest to its simulation is followed. */
 export const TICKER = 1;
 export const GAME = 2;
-export const PHYSICS = 3;
-export const RUNNER = 4;
+export const BARE_PHYSICS = 3;
+export const OWN = 4;
+export const PHYSICS = 5;
+export const RUNNER = 6;
 
 export class GameLoop {
   /** Its name and version. */

@@ -2,7 +2,7 @@
 
 import { wrap } from "../common/wrap.js";
 import { onMatter } from "./find.js";
-import { GameLoop, PHYSICS, RUNNER, readFields, writeFields } from "./game_loop.js";
+import { BARE_PHYSICS, GameLoop, RUNNER, readFields, writeFields } from "./game_loop.js";
 
 /** @import { Loops } from "../recording/loops.js" */
 
@@ -182,7 +182,7 @@ export function watchMatter(loops) {
 
     /** @type {WeakMap<object, GameLoop>} */
     const engines = new WeakMap();
-    const bare = { engine: name, priority: PHYSICS, paces: false, breakpoints: [] };
+    const bare = { engine: name, priority: BARE_PHYSICS, paces: false, breakpoints: [] };
     wrap(Matter.Engine, "update", (update) => (engine, delta, ...rest) => {
       const loop = engines.get(engine) ?? Object.assign(new GameLoop(loops), bare);
       engines.set(engine, loop);

@@ -84,6 +84,12 @@ export class Loops {
     this.#named.loop = null;
   }
 
+  /** @param {GameLoop} loop one that will tick no more */
+  remove(loop) {
+    this.#running.delete(loop);
+    if (this.followed === loop) this.followed = null;
+  }
+
   startFrame() {
     for (const loop of this.#running.keys()) loop.startFrame();
   }

@@ -1,8 +1,9 @@
 // What `loopscope record` puts into each document. Its messages are read by
-// games/browser/recording/messages.py.
+// hosts/browser/recording/messages.py.
 
 import { onCommand, send } from "../common/link.js";
 import { watchMatter } from "../engines/matter.js";
+import { OwnLoops } from "../engines/own_loop.js";
 import { watchPhaser } from "../engines/phaser.js";
 import { watchPixi } from "../engines/pixi.js";
 import { Steering } from "../steering/steering.js";
@@ -24,6 +25,7 @@ const LOADING_FRAMES = 2;
 export function start(options) {
   const recorder = new Recorder();
   const { frames, loops, draws, turns } = recorder;
+  const ownLoops = new OwnLoops(loops);
   const longFrames = new LongFrames();
   const steering = new Steering(recorder, (reason) =>
     flush(reason === null ? { resumed: true } : { halted: reason }),
@@ -51,6 +53,7 @@ export function start(options) {
         handed_over: draws.handedOver,
         policy: loop?.policy ?? null,
         values: loop?.steerable() ?? {},
+        own_loop: ownLoops.describe(),
         breakpoints: loop ? ["updates_at_least", "no_update", ...loop.breakpoints] : [],
       },
       ...news,
@@ -80,7 +83,8 @@ export function start(options) {
     finish();
     if (mark) frames.tape.addEvent("setting", mark.text, mark.data);
     steering.obey(command);
-    if (command.type === "loop") flush({});
+    if (command.type === "borrow" || command.type === "release") ownLoops.borrow(!!command.on);
+    if (["loop", "borrow", "release"].includes(command.type)) flush({});
   }
   onCommand(obey);
 

@@ -16,7 +16,8 @@ import msgspec
 from loopscope.hosts.browser.devtools import BrowserError, DevTools, Params
 from loopscope.hosts.browser.page import Document
 from loopscope.hosts.browser.places import Place, Places
-from loopscope.hosts.browser.recording.messages import LongFrame, Time
+from loopscope.hosts.browser.recording.messages import LongFrame, OwnLoop, Time
+from loopscope.hosts.browser.recording.own_loops import OwnLoops, Position
 from loopscope.hosts.browser.recording.samples import (
     INTERVAL,
     Blame,
@@ -57,7 +58,11 @@ def start_profiler(devtools: DevTools, session: str) -> None:
 class Causes:
     """Works on a thread of its own, since a source map may be slow to fetch."""
 
-    def __init__(self, site: Site, on_event: Callable[[TapeEvent], object]) -> None:
+    def __init__(
+        self, site: Site, own_loops: OwnLoops, on_event: Callable[[TapeEvent], object]
+    ) -> None:
+        self._own_loops = own_loops
+        self._loop_sites: dict[Position, str] = {}
         self._site, self._places, self._on_event = site, Places(site), on_event
         self._jobs: deque[tuple[Document, list[LongFrame]]] = deque()
         self._frames: list[LongFrame] = []
@@ -72,6 +77,15 @@ class Causes:
     def explain(self, document: Document, frames: list[LongFrame]) -> None:
         """`frames` are numbered as on the tape. With none, this says which document is followed."""
         self._jobs.append((document, frames))
+
+    def loop_site(self, document: Document, loop: OwnLoop | None) -> str:
+        """Such as `src/game.ts:41`."""
+        if not (position := self._own_loops.position(loop.site if loop else None)):
+            return ""
+        if position not in self._loop_sites:
+            place = Places(self._site).find(document, *position)
+            self._loop_sites[position] = f"{place.file}:{place.line}"
+        return self._loop_sites[position]
 
     def take_piece(self, params: Params) -> None:
         """The event `Profiler.consoleProfileFinished`."""
@@ -157,7 +171,8 @@ class Causes:
     def _blame(self, document: Document, samples: list[Sample]) -> Blame:
         @cache
         def find(call: Call) -> Place:
-            return self._places.find(document, call.url, call.line, call.column, call.function)
+            position = self._own_loops.original(call.url, call.line, call.column)
+            return self._places.find(document, *position, call.function)
 
         return Blame(samples, find)
 

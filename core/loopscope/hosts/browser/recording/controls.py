@@ -22,13 +22,14 @@ from loopscope.tapes.events import TapeEvent
 
 PACED: tuple[Control, ...] = ("device", "hitch", "pause", "slow_motion", "breakpoints")
 NO_POLICY = "The page runs its own loop, which only a change to its code can replace."
-NO_SETTINGS = "No Matter runner, Phaser game or Pixi ticker is running, so there are no settings."
+NO_SETTINGS = "No engine's loop or fixed step is running, so there are no settings."
+NO_LOOP = "The page has no fixed step, and hands the frame's time to no update that could get one."
 NOT_PACED = "The page's frames come from a worker or from events, which cannot be held back."
 
 Order = dict[str, Any]
 
 
-def abilities_of(about: About, folder: Path | None) -> Abilities:
+def abilities_of(about: About, folder: Path | None, loop_site: str) -> Abilities:
     controls: list[Control] = []
     cannot: dict[str, str] = {"policy": NO_POLICY}
     loop = loop_of(about.policy, about.values)
@@ -37,6 +38,11 @@ def abilities_of(about: About, folder: Path | None) -> Abilities:
         controls.append("settings")
     else:
         cannot["settings"] = NO_SETTINGS
+    own_loop = about.own_loop.kind if about.own_loop else ""
+    if own_loop in ("update", "borrowed"):
+        controls.append("borrow")
+    elif not values:
+        cannot["loop"] = NO_LOOP
     if about.driver == "other":
         cannot |= dict.fromkeys(PACED, NOT_PACED)
     else:
@@ -44,7 +50,15 @@ def abilities_of(about: About, folder: Path | None) -> Abilities:
     policy = loop.name if loop and values else None
     breakpoints = ("longer_than", *about.breakpoints) if "breakpoints" in controls else ()
     return Abilities(
-        about.engine, tuple(controls), values, policy, breakpoints, cannot, str(folder or "")
+        about.engine,
+        tuple(controls),
+        values,
+        policy,
+        breakpoints,
+        cannot,
+        str(folder or ""),
+        borrowed=own_loop == "borrowed",
+        loop_site=loop_site,
     )
 
 

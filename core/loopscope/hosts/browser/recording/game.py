@@ -11,20 +11,24 @@ from msgspec import structs
 from loopscope.errors import LoopscopeError
 from loopscope.hosts.browser.browser import Browser
 from loopscope.hosts.browser.installed import find_browser
+from loopscope.hosts.browser.interception import Interception
 from loopscope.hosts.browser.page import Page
 from loopscope.hosts.browser.recording.causes import Causes
 from loopscope.hosts.browser.recording.console import Console
 from loopscope.hosts.browser.recording.controls import Controls
 from loopscope.hosts.browser.recording.following import Following
 from loopscope.hosts.browser.recording.inbox import Inbox
+from loopscope.hosts.browser.recording.own_loops import OwnLoops
 from loopscope.hosts.browser.recording.session import Session
 from loopscope.hosts.browser.recording.writer import Writer
 from loopscope.hosts.browser.scripts import script
 from loopscope.hosts.browser.site import Site
 from loopscope.hosts.destination import Destination
+from loopscope.hosts.origin import origin_of
 from loopscope.hosts.protocol import Abilities, Command, Ended, Report, SetDevice, TapeText
 from loopscope.hosts.running import GameOptions, RunningGame
 from loopscope.hosts.target import FileTarget, UrlTarget
+from loopscope.tapes.origin import Origin
 
 LOADING_SECONDS = 30.0  # allowed for a page to reach its first frame, when its time is limited
 BROKEN_SECONDS = 10.0  # the same, from an error that it did not catch
@@ -39,11 +43,13 @@ def start_page(
 ) -> RunningGame:
     """Returns at once. A browser that does not start, or a page that does not load, ends it."""
     find_browser()
-    return PageGame(Site.of(target), destination, options)
+    return PageGame(Site.of(target), origin_of(target, options.device), destination, options)
 
 
 class PageGame:
-    def __init__(self, site: Site, destination: Destination, options: GameOptions) -> None:
+    def __init__(
+        self, site: Site, origin: Origin, destination: Destination, options: GameOptions
+    ) -> None:
         self.page: Page | None = None
         self._site, self._destination, self._options = site, destination, options
         self._reports: deque[Report] = deque()
@@ -51,7 +57,7 @@ class PageGame:
         self._console = Console(options.output)
         self._inbox = Inbox(self._console)
         self._following = Following(options.live)
-        self._writer = Writer(destination.path, options.keys, self._report_text)
+        self._writer = Writer(destination.path, options.keys, origin, self._report_text)
         self._controls = Controls(SetDevice.of(options.device))
         self._mishap = ""
         self._stopping = threading.Event()
@@ -104,9 +110,11 @@ class PageGame:
 
     def _record(self, browser: Browser, loader: ThreadPoolExecutor) -> Session:
         options, inbox = self._options, self._inbox
-        causes = Causes(self._site, inbox.put)
+        own_loops = OwnLoops()
+        causes = Causes(self._site, own_loops, inbox.put)
+        interception = Interception(browser, own_loops.rewrite)
         try:
-            inbox.connect(browser.devtools, causes)
+            inbox.connect(browser.devtools, causes, interception)
             beats = 1 if options.live else BEATS_A_MESSAGE
             setup = {"keys": options.keys, "beats": beats, "device": self._controls.first_order}
             source = script("recording/main.js", setup)
@@ -127,6 +135,7 @@ class PageGame:
             self._mishap = self._what_ended(page)
             return session
         finally:
+            interception.close()
             causes.finish(0)
 
     def _is_late(self, give_up: float) -> bool:

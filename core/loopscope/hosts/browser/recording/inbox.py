@@ -4,6 +4,7 @@ import queue
 from typing import NamedTuple
 
 from loopscope.hosts.browser.devtools import DevTools, Params
+from loopscope.hosts.browser.interception import Interception
 from loopscope.hosts.browser.page import Document, Listener
 from loopscope.hosts.browser.recording.causes import Causes, start_profiler
 from loopscope.hosts.browser.recording.console import Console
@@ -32,9 +33,10 @@ class Inbox(Listener):
         self._characters_in = self._characters_out = 0
         self._devtools: DevTools | None = None
         self._causes: Causes | None = None
+        self._interception: Interception | None = None
 
-    def connect(self, devtools: DevTools, causes: Causes) -> None:
-        self._devtools, self._causes = devtools, causes
+    def connect(self, devtools: DevTools, causes: Causes, interception: Interception) -> None:
+        self._devtools, self._causes, self._interception = devtools, causes, interception
 
     def put(self, item: TapeEvent | Order) -> None:
         self._queue.put(item)
@@ -49,7 +51,8 @@ class Inbox(Listener):
         return item
 
     def on_session(self, session: str) -> None:
-        if self._devtools:
+        if self._devtools and self._interception:
+            self._interception.start(session)
             start_profiler(self._devtools, session)
             self._devtools.send("Log.enable", session)
 
@@ -69,7 +72,9 @@ class Inbox(Listener):
             self._console.print(text)
 
     def on_event(self, session: str, method: str, params: Params) -> None:
-        if method == "Profiler.consoleProfileFinished" and self._causes:
+        if method == "Fetch.requestPaused" and self._interception:
+            self._interception.on_event(session, method, params)
+        elif method == "Profiler.consoleProfileFinished" and self._causes:
             self._causes.take_piece(params)
         elif method in ("Page.javascriptDialogOpening", "Page.javascriptDialogClosed"):
             self.in_dialog = method.endswith("Opening")

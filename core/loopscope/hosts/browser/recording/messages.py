@@ -20,6 +20,12 @@ Time = Annotated[float, Meta(ge=0, le=1e13)]
 Breakpoint = Literal["longer_than", "updates_at_least", "no_update", "defers", "loses_time"]
 
 
+class OwnLoop(Struct, frozen=True):
+    kind: Literal["accumulator", "update", "borrowed"]
+    site: int
+    """The number of its hook."""
+
+
 class About(Struct, frozen=True):
     """What a document is like at present."""
 
@@ -36,6 +42,7 @@ class About(Struct, frozen=True):
     values: dict[str, Any]
     """The settings that can be changed."""
     breakpoints: Annotated[tuple[Breakpoint, ...], Meta(max_length=5)]
+    own_loop: OwnLoop | None = None
 
 
 class LongFrame(Struct, frozen=True):

@@ -103,7 +103,9 @@ class Session:
             long = [structs.replace(each, frame=each.frame + shift) for each in message.long]
             frames = range(self._writer.frames)
             self._causes.explain(document, [each for each in long if each.frame in frames])
-            if (abilities := abilities_of(message.page, self._page.site.folder)) != self._abilities:
+            site = self._causes.loop_site(document, message.page.own_loop)
+            abilities = abilities_of(message.page, self._page.site.folder, site)
+            if abilities != self._abilities:
                 self._abilities = abilities
                 self._report(abilities)
             if message.halted is not None or message.resumed:

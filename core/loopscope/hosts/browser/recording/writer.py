@@ -14,6 +14,7 @@ from loopscope.formats.tape.recorder import TapeFile
 from loopscope.hosts.browser.recording.messages import About, Message, loop_of
 from loopscope.hosts.runs import Input
 from loopscope.tapes.events import TapeEvent
+from loopscope.tapes.origin import Origin
 
 NO_DRAWS = "No drawing was seen, so every frame counts as drawn."
 # A tape that went past its limits would not open, and a page must not fill the disk.
@@ -26,9 +27,12 @@ SLACK_SECONDS = 10.0
 class Writer:
     """The file appears with the first message. Raises FileError if the recording cannot go on."""
 
-    def __init__(self, path: Path, keys: bool, on_text: Callable[[bytes], object]) -> None:
+    def __init__(
+        self, path: Path, keys: bool, origin: Origin, on_text: Callable[[bytes], object]
+    ) -> None:
         self.frames = 0
         self._path, self._keys, self._on_text = path, keys, on_text
+        self._origin = origin
         self._file: TapeFile | None = None
         self._opened = time.time()  # this clock counts the time that the machine sleeps
         self._about = AboutLine()
@@ -61,7 +65,9 @@ class Writer:
         if self._bytes > seconds * MOST_BYTES_A_SECOND or self._elapsed > seconds * 2000:
             raise FileError("the page sent more frames than there has been time for")
         if self._file is None:
-            header = lines.header_line(source="browser", language="javascript")
+            name = self._origin.game or self._about.name or "web page"
+            origin = msgspec.structs.replace(self._origin, game=name)
+            header = lines.header_line(source="browser", language="javascript", origin=origin)
             self._file = TapeFile(self._path, header)
             self._on_text(header)
         if text:
