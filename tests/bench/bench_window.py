@@ -59,14 +59,20 @@ def repaint(points, downsampled):
     import pyqtgraph as pg
     from PySide6.QtWidgets import QApplication
 
+    from loopscope.charts.scale import Span
     from loopscope_app.sources.source import LabelledTrace
 
     user = open_window(points / 10, 20)
     whole, source = user.session.whole, user.session.source
-    ends = [len(whole) - 120 + index for index in range(120)]
+    for name in user.window.plots.known:  # the peer draws all five
+        user.window.arrangement.panes.show(name, True)
+    user.settle()
+    # Each repaint comes a sixtieth of a second after the last.
+    ends = [len(whole) - (120 - index) * points // 600 for index in range(120)]
     recordings = [whole.slice(0, end) for end in ends]
     source.growing = True
     source.changed.emit()
+    user.view.show(Span(0, 10_000))
     user.view.follow()
 
     def ours(index):
@@ -75,7 +81,8 @@ def repaint(points, downsampled):
         user.window.plots.refresh()
         user.window.plots.viewport().repaint()
 
-    own = median(ours, 120)
+    # The mean, so that it includes the whole picture that is drawn once a second.
+    own = median(lambda _: [ours(index) for index in range(120)], 3) / 120
     user.window.hide()
     widget, plots = textbook(user.window.plots.size())
     items = []
@@ -201,4 +208,4 @@ def measure():
     yield within(f"Longest freeze of the window in a first compile of {show(took)}", frozen, 0.1)
     ours, bare = apart(start_up)
     label = "Start, first plotted frame and exit, against a bare pyqtgraph window"
-    yield Row(label, show(ours), show(bare), f"{ours / bare:.2f}× as long", "2×", ours <= 2 * bare)
+    yield Row(label, show(ours), show(bare), f"{ours / bare:.2f}× as long", "1.5×", ours <= 1.5 * bare)

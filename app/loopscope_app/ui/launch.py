@@ -24,6 +24,7 @@ class Launch:
     def __init__(self, screenshot: Path | None, seconds: float | None) -> None:
         if screenshot and screenshot.suffix.lower() != ".png":  # it is replaced without asking
             raise SettingError(f"--screenshot needs a name that ends in .png, not {screenshot}")
+        gc.disable()  # what is made at the start stays, so looking through it is time lost
         self._app = start_qt(needs_display=screenshot is None)
         self._screenshot, self._seconds = screenshot, seconds
         from loopscope_app.loop_process.timer import screen_rate
@@ -87,6 +88,7 @@ class Launch:
         deadline = Deadline(window, self._seconds, self._screenshot)
         window.show()
         gc.freeze()
+        gc.enable()
         self._app.exec()
         if scratch:
             scratch.cleanup()

@@ -95,7 +95,7 @@ class Overview(QWidget):
             trace, LOST if trace.has_updates or not DROPPED.known(trace) else DROPPED
         ).extremes(groups)
         # On a root scale, a pause does not flatten the hitches round it.
-        usual = float(np.median(high)) + 1e-9 if len(high) else 1.0
+        usual = float(np.sort(high)[len(high) // 2]) + 1e-9 if len(high) else 1.0
         heights = np.minimum(np.sqrt(high / usual) / 3, 1) * area.height()
         self._strokes = [
             strokes.bars(x, np.rint(heights), area.bottom(), theme.now.colour("scenery")),
