@@ -20,9 +20,6 @@ class Tab(Enum):
         return self.name.capitalize()
 
 
-DASHBOARD_TABS = tuple(Tab)
-
-
 class Layout(QObject):
     arranged = Signal()
     restyled = Signal()

@@ -55,6 +55,15 @@ def borrow(session: Session, on: bool) -> None:
     _tell_game(session, GameSettings(None, {}, on))
 
 
+def loop_of_game(session: Session) -> Loop:
+    """As the sliders have it, which the game's tape may not show yet."""
+    game, known = session.source.game, session.loop
+    if session.on_tape and session.setup.loop:
+        return session.setup.loop
+    loop = known if known and known.name == game.policy else Loop.of(game.policy or FIRST_TRY)
+    return loop.changed({n: v for n, v in game.values.items() if n in loop.declared}, stored=True)
+
+
 def code_for(session: Session, loop: Loop) -> str:
     """In the language of the game that the frames came from."""
     tape = session.source.tape

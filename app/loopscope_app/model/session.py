@@ -152,7 +152,9 @@ class Session(QObject):
     def frame(self) -> int | None:
         """The row of `trace` that values are read at."""
         moment = self.view.moment
-        return None if moment is None or not len(self.trace) else self.trace.frame_at(moment)
+        sampled = self.previewing and self.source.preview and self.source.preview.sampled
+        known = len(self.trace) and not sampled
+        return self.trace.frame_at(moment) if moment is not None and known else None
 
     # Sources
 

@@ -68,7 +68,7 @@ class ReplayedSource(Source):
     def look_first_at(self, span: Span) -> None:
         # Only from one what-if to the next, so that the plots stay the same ones.
         recorded, setup = self.original, self._setup
-        if recorded and setup.changes(recorded.tape) and worth_previewing(recorded, setup, span):
+        if recorded and setup.changes(recorded.tape) and worth_previewing(recorded, setup):
             self._previews.follow(lambda _: preview(recorded, setup, span), self._take_preview)
         else:
             self._previews.cancel()

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Collection
-from enum import Flag, auto
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
@@ -33,13 +32,6 @@ SILENCE = 1500.0  # with no frame for this long, the status bar says so
 State = Literal["running", "paused", "stopped"]
 
 
-class Ability(Flag):
-    STEER_LOOP = auto()
-    PRINT = auto()
-    HITCH = auto()
-    SWITCH_TAB = auto()
-
-
 class Process(Protocol):
     """A loop that is running outside the window: ours, or the user's game."""
 
@@ -63,9 +55,6 @@ class LabelledTrace(NamedTuple):
         """What it is called beside other runs. Where all are simulated, that needs no saying."""
         made_up = self.trace.what_if and self.trace.mode != "simulated"
         return f"what-if: {self.label}" if made_up else self.label
-
-
-Run = LabelledTrace
 
 
 class Source(QObject):
@@ -142,11 +131,6 @@ class Source(QObject):
         if self.state == "running" and silence > SILENCE:
             return f"no frame for {clock(silence)}, at"
         return self.state if self.process else ""
-
-    def can(self, ability: Ability) -> bool:
-        actions = self.process.actions if self.process else ()
-        wanted = {Ability.HITCH: "hitch", Ability.PRINT: "hitch"}.get(ability, "switch_tab")
-        return wanted in actions
 
     def apply(self, setup: Setup) -> None:
         raise NotImplementedError

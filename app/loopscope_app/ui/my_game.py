@@ -12,6 +12,7 @@ from loopscope.errors import printable
 from loopscope.hosts.running import GameOptions, RunningGame
 from loopscope.hosts.target import FileTarget
 from loopscope.replay.playing import excerpt
+from loopscope_app.model import loop_requests
 from loopscope_app.model.checking import Checking
 from loopscope_app.model.layout import Layout, Tab
 from loopscope_app.model.my_game import MyGame
@@ -91,7 +92,15 @@ class MyGameRequests(QObject):
             source.stop() if source.process else self._restart()
 
     def show_code(self) -> None:
-        dialogs.show_loop_code(self._parent, self._session)
+        """A patch of the game's own lines where its loop was found in them, or else a snippet."""
+        session, abilities = self._session, self._session.source.game
+        if self._shown and session.game and abilities.loop_site and abilities.policy:
+            from loopscope_app.ui.fix.tuning import show_loop_patch
+
+            loop, device = loop_requests.loop_of_game(session), session.setup.imposed_device
+            show_loop_patch(self._parent, self._shown, abilities, loop, device, self.run_again)
+        else:
+            dialogs.show_loop_code(self._parent, session)
 
     def _restart(self) -> None:
         source, before = self._session.game, self._session.setup

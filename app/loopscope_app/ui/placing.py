@@ -1,6 +1,7 @@
 """Puts our window and the game's side by side. Wayland lets no program place a window."""
 
 from PySide6.QtCore import QRect
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from loopscope_app.ui import theme
@@ -8,6 +9,17 @@ from loopscope_app.ui import theme
 COMPACT_WIDTH = 32  # ems
 LEAST_ROOM = 480  # pixels; a game is seldom narrower
 TITLE_BAR = 32  # pixels, since a game's position is that of its picture
+
+
+def is_too_large(window: QWidget) -> bool:
+    """Whether some of it would lie off a real screen."""
+    screen, real = (
+        window.screen().availableGeometry(),
+        QGuiApplication.platformName() != "offscreen",
+    )
+    return real and (
+        screen.width() < window.width() or screen.height() < window.height() + TITLE_BAR
+    )
 
 
 def to_the_right(window: QWidget) -> None:

@@ -176,7 +176,7 @@ def _style_sheet() -> str:
     QCheckBox:focus, QComboBox:!editable:focus {{ color: {t.accent} }}
     QToolButton:focus {{ border: 1px solid {t.accent}; border-radius: 3px }}
     QTabWidget::pane {{ border: 0; border-top: 1px solid {t.line} }}
-    QTabBar::tab {{ padding: 6px 8px; color: {t.muted}; border-bottom: 2px solid transparent }}
+    QTabBar::tab {{ padding: 6px 5px; color: {t.muted}; border-bottom: 2px solid transparent }}
     QTabBar::tab:selected {{ color: {t.text}; border-color: {t.accent} }}
     QTabBar::tab:focus {{ background: {t.card} }}
     QScrollBar {{ background: transparent; border: 0 }}

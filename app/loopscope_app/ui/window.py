@@ -23,7 +23,7 @@ from loopscope_app.model.my_game import is_game
 from loopscope_app.model.planning import Planning
 from loopscope_app.model.session import Session
 from loopscope_app.model.transport import Transport
-from loopscope_app.ui import theme
+from loopscope_app.ui import placing, theme
 from loopscope_app.ui.actions import SHARED_KEYS, Actions
 from loopscope_app.ui.check.page import CheckPage
 from loopscope_app.ui.compact import CompactWindow
@@ -134,6 +134,8 @@ class Window(QMainWindow):
         self._arrange()
         if isinstance(stored := self.preferences.value("window"), QByteArray):
             self.restoreGeometry(stored)
+        elif placing.is_too_large(self):
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.dashboard.restore(self.preferences)
 
     def _arrange(self) -> None:

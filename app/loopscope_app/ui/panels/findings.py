@@ -118,7 +118,9 @@ class FindingsPanel(QWidget):
         self._greyed = True
         self._retry = timer(self, self._refresh)
         self._ask = button(
-            "Find the fix", "Search the settings as a whole.", lambda: plan and plan[0].search()
+            "Find the fix",
+            "Search the settings as a whole.",
+            lambda: plan[0].search() if plan else None,
         )
         parts = self._scope, self._ask, *(plan[1:] if plan else ()), *self._verdicts, self._list
         self.setLayout(column(*parts, None, margin=9, spacing=8))

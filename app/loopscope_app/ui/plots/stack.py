@@ -22,16 +22,22 @@ from loopscope_app.ui.widgets.strokes import CachedImage
 
 GUTTER, MARGIN = 3.4, 1.4  # to the left and right of the plots, in ems
 FLAGS, HEADING, FOOT = 1.1, 1.6, 1.6  # above them all, above each, and below them all
-LONGEST_SCROLL = 1000.0  # ms, after which all is drawn again, so that an axis can shrink
+LONGEST_SCROLL = 2000.0  # ms, after which all is drawn again, so that an axis can shrink
+AHEAD = 4  # pixels by which the newest frames are kept out of sight, to be drawn several at once
+SPARE = 0.2  # of the width: room in the picture for new columns, to the right of the plots
 OVERLAP = 3  # pixels that are drawn again to the left of new columns, to join the lines
 
 
 class _Scrolling(NamedTuple):
     """What a live picture must go on from, if it is to be scrolled and not drawn again."""
 
-    length: float
-    drawn_at: float
+    span: Span
+    """What it showed when all of it was last drawn."""
     frame_width: float
+    shift: float = 0.0
+    """How far it has moved since, which is whole pixels of the screen."""
+    drawn: float = 0.0
+    """How far it can move before more must be drawn."""
 
 
 class PlotStack(pg.GraphicsView):  # type: ignore[misc]
@@ -99,9 +105,7 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
 
     def refresh(self) -> None:
         session, view = self._session, self._session.view
-        if not self.isVisible():
-            self._scrolling = None
-        if not self._scrolling and self._find_lanes() != self.known:
+        if not (self._scrolling and self.isVisible()) and self._find_lanes() != self.known:
             self._lay_out()
         markers = session.source.annotations_on(session.whole).markers
         showing = session.runs, session.original, view.span, view.ranges, markers
@@ -164,7 +168,8 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
         self._time_axis.setTickFont(theme.font(0.85))
         self._time_axis.setHeight(foot)
         self._time_axis.setGeometry(QRectF(area.left(), bottom + 1, area.width(), foot))
-        self._picture.area, self._picture.stale, self._axis_span = whole.toRect(), True, None
+        self._picture.area = whole.adjusted(0, 0, SPARE * area.width(), 0).toRect()
+        self._picture.stale, self._axis_span = True, None
         self._redraw(force=True)
         if before != (self.known, list(self.lanes)):
             self.rearranged.emit()
@@ -176,14 +181,16 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
 
     def _plot(self) -> None:
         session, view = self._session, self._session.view
-        self._span = span = view.span
+        scrolls = view.live and len(session.runs) == 1 and not session.original
+        hidden = AHEAD * view.span.length / self.area.width() if scrolls else 0.0
+        self._span = span = view.span.moved(-hidden)
         runs = [Plotted(run.trace, span, self.area) for run in session.runs]
         original = Plotted(session.original, span, self.area) if session.original else None
         loop = session.trace.loop_at(session.trace.frame_at(span.stop))
         for name, lane in self.lanes.items():
             lane.plot(runs, original, loop, view.ranges.get(name))
-        if view.live and len(runs) == 1 and not original and len(session.trace):
-            self._scrolling = _Scrolling(span.length, span.stop, runs[0].frame_width)
+        if scrolls and len(session.trace):
+            self._scrolling = _Scrolling(span, runs[0].frame_width)
         self._picture.stale, self._loops = True, None
         self._scale_time()
         self._read_out()
@@ -193,22 +200,33 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
         session, view, area, since = self._session, self._session.view, self.area, self._scrolling
         if not since or self._picture.stale or len(session.runs) > 1 or session.original:
             return False
-        same = view.live and math.isclose(view.span.length, since.length)
-        if not same or not 0 <= view.span.stop - since.drawn_at < min(LONGEST_SCROLL, since.length):
+        column, ratio = since.span.length / area.width(), self.devicePixelRatioF()
+        newest = int((view.span.stop - since.span.stop) / column * ratio) / ratio
+        same = view.live and math.isclose(view.span.length, since.span.length)
+        if not same or not 0 <= newest <= min(SPARE * area.width(), LONGEST_SCROLL / column):
             return False
-        column, ratio = since.length / area.width(), self.devicePixelRatioF()
-        if not (pixels := int((view.span.stop - self._span.stop) / column * ratio)):
-            return True
-        self._span = span = self._span.moved(pixels / ratio * column)
-        width = math.ceil(pixels / ratio) + 2 * OVERLAP
-        newest = QRectF(area.right() - width, area.top(), width, area.height())
-        part = Span(span.stop - width * column, span.stop)
-        run = Plotted(session.trace, part, newest, since.frame_width)
-        if not all(lane.extend(run) for lane in self.lanes.values()):
+        shift = max(newest - AHEAD, since.shift)
+        if shift > since.drawn and not self._draw_columns(since, newest):
             return False
-        self._picture.scroll(area, pixels)
-        self._picture.draw_over(partial(self._draw_lanes, newest.adjusted(OVERLAP, 0, 0, 0)))
+        drawn = newest if shift > since.drawn else since.drawn
+        self._scrolling = since._replace(shift=shift, drawn=drawn)
+        self._span = since.span.moved(shift * column)
         return True
+
+    def _draw_columns(self, since: _Scrolling, end: float) -> bool:
+        """Draw on to `end` pixels past the plots' right edge, if that fits the axes."""
+        area, column = self.area, since.span.length / self.area.width()
+        width, stop = math.ceil(end - since.drawn) + 2 * OVERLAP, since.span.stop + end * column
+        strip = QRectF(area.right() - width, area.top(), width, area.height())
+        run = Plotted(
+            self._session.trace, Span(stop - width * column, stop), strip, since.frame_width
+        )
+        fits = all(lane.extend(run) for lane in self.lanes.values())
+        if fits:
+            self._picture.draw_over(
+                partial(self._draw_lanes, strip.adjusted(OVERLAP, 0, 0, 0), end)
+            )
+        return fits
 
     def _scale_time(self) -> None:
         view = self._session.view
@@ -233,16 +251,24 @@ class PlotStack(pg.GraphicsView):  # type: ignore[misc]
     def _draw_picture(self, painter: QPainter) -> None:
         for lane in self.lanes.values():
             lane.draw_axis(painter)
-        self._draw_lanes(self.area, painter)
+        self._draw_lanes(self.area, 0.0, painter)
 
-    def _draw_lanes(self, part: QRectF, painter: QPainter) -> None:
+    def _draw_lanes(self, part: QRectF, shift: float, painter: QPainter) -> None:
+        painter.translate(shift, 0)
         for lane in self.lanes.values():
             painter.setClipRect(lane.area.intersected(part).toRect())
             lane.draw(painter, self._grid)
 
     def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
         """Everything but the time axis: items cost more than the drawing itself."""
-        self._picture(painter)
+        whole, area, ground = QRectF(self.viewport().rect()), self.area, theme.now.colour("window")
+        self._picture.show_part(painter, QRectF(0, 0, area.left(), whole.height()))
+        self._picture.show_part(
+            painter,
+            QRectF(area.left(), 0, area.width(), whole.height()),
+            self._scrolling.shift if self._scrolling else 0,
+        )
+        painter.fillRect(whole.adjusted(area.right(), 0, 0, 0), ground)
         for lane in self.lanes.values():
             lane.draw_marks(painter, self._span)
         if self._flags:

@@ -30,20 +30,16 @@ class CachedImage:
         self._image = QPixmap()
 
     def __call__(self, painter: QPainter) -> None:
-        ratio = painter.device().devicePixelRatioF()
-        if self.stale or ratio != self._image.devicePixelRatio():
-            if (
-                ratio != self._image.devicePixelRatio()
-                or self._image.size() != self.area.size() * ratio
-            ):
-                # With no alpha channel, putting it on screen is a plain copy.
-                opaque = QImage(self.area.size() * ratio, QImage.Format.Format_RGB32)
-                self._image = QPixmap.fromImage(opaque)
-                self._image.setDevicePixelRatio(ratio)
-            self._image.fill(theme.now.colour("window"))
-            self.stale = False
-            self.draw_over(self._draw)
+        self._freshen(painter.device().devicePixelRatioF())
         painter.drawPixmap(self.area.topLeft(), self._image)
+
+    def show_part(self, painter: QPainter, target: QRectF, shift: float = 0.0) -> None:
+        """Fill `target` with what lies `shift` to the right of it."""
+        self._freshen(ratio := painter.device().devicePixelRatioF())
+        part = target.translated(shift - self.area.x(), -self.area.y())
+        painter.drawPixmap(
+            target.topLeft(), self._image, QRectF(part.topLeft() * ratio, part.size() * ratio)
+        )
 
     def draw_over(self, draw: Stroke) -> None:
         if not self._image.isNull():
@@ -51,11 +47,16 @@ class CachedImage:
                 painter.translate(-self.area.x(), -self.area.y())
                 draw(painter)
 
-    def scroll(self, part: QRectF, device_pixels: int) -> None:
-        """Move what is drawn in a part to the left."""
-        ratio, part = self._image.devicePixelRatio(), part.translated(-self.area.topLeft())
-        in_pixels = QRectF(part.topLeft() * ratio, part.size() * ratio).toRect()
-        self._image.scroll(-device_pixels, 0, in_pixels)
+    def _freshen(self, ratio: float) -> None:
+        if not self.stale and ratio == self._image.devicePixelRatio():
+            return
+        if self._image.size() != (size := self.area.size() * ratio):
+            # With no alpha channel, putting it on screen is a plain copy.
+            self._image = QPixmap.fromImage(QImage(size, QImage.Format.Format_RGB32))
+        self._image.setDevicePixelRatio(ratio)
+        self._image.fill(theme.now.colour("window"))
+        self.stale = False
+        self.draw_over(self._draw)
 
 
 def hairline(colour: QColor, *, dashed: bool = False) -> QPen:
