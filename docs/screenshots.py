@@ -3,13 +3,19 @@
 import os
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from loopscope import Device, Loop, Tape
+from loopscope import Device, Loop, Tape, save, simulate
 from loopscope.charts.scale import Span
+from loopscope.tapes.origin import Origin
+from loopscope.tapes.provenance import Provenance
+from loopscope.tapes.setup import values_of
+from loopscope_app import jobs
+from loopscope_app.loop_process.recordings import Recording
 from loopscope_app.model.my_game import MyGame
 from loopscope_app.sources.setup import Comparison
 
@@ -98,6 +104,31 @@ def compare(user):
     user.view.point(3390)
 
 
+def recordings(user):
+    """Returns the dialog, which is what is pictured."""
+    runs = ("weak-phone", 2), ("weak-phone", 4), ("144hz", 2), ("low-power-phone", 2), ("60hz", 2)
+    for minute, (name, cap) in enumerate(runs):
+        tape = simulate(name, Loop.of(max_updates=cap), seconds=20 + 7 * minute).to_tape()
+        date, device = f"2027-01-05T10:{4 * minute:02}:00Z", values_of(Device.named(name))
+        recording = Recording.new()
+        save(
+            replace(
+                tape,
+                provenance=Provenance("recorded"),
+                origin=Origin(date, game="game.py", device=device),
+            ),
+            recording.part_from(0),
+        )
+        if minute < 2:
+            recording.store_about(("The boss fight", "The boss fight, update cap 4")[minute], "")
+    user.window.do.recordings.trigger()
+    until(lambda: not jobs.any_busy())
+    dialog = user.window.do.recordings_list
+    dialog.library.refresh()
+    dialog.resize(dialog.width(), 290)
+    return dialog
+
+
 def tune(user):
     user.session.simulate(Device.named("weak-phone"))
     user.settle().press("Ctrl+5", "Ctrl+D")
@@ -118,15 +149,15 @@ def main():
     app = QApplication(["screenshots", "-platform", "offscreen"])
     app.setStyle("Fusion")
     (DOCS / "images").mkdir(exist_ok=True)
-    stages = (check, game, dashboard, capture, inspector, compare, tune, lesson)
+    stages = (check, game, dashboard, capture, inspector, compare, recordings, tune, lesson)
     for stage in (each for each in stages if each.__name__ in sys.argv[1:] or not sys.argv[1:]):
         with tempfile.TemporaryDirectory() as home:
             os.environ["LOOPSCOPE_HOME"] = home
-            stage(user := User())
+            pictured = stage(user := User()) or user.window
             for _ in range(10):
                 pump()
             user.window.status.refresh()
-            user.window.grab().save(str(DOCS / "images" / f"{stage.__name__}.png"))
+            pictured.grab().save(str(DOCS / "images" / f"{stage.__name__}.png"))
             user.leave()
 
 

@@ -108,6 +108,13 @@ def test_the_earlier_recording_is_the_baseline():
     assert changes(report)["frame time"] == "better"
 
 
+@pytest.mark.parametrize("value", [10**400, "fast", None, [60], -1])
+def test_a_tape_may_say_anything_about_its_device(value):
+    device = {"name": "custom", "hz": value, "update_cost": value, "vsync": value}
+    odd = measured(even(60), origin=Origin("0001-01-01T00:00:00+10:00", device=device))
+    assert "16.7 ms" in page_of(compared(odd, measured(even(60)), before=None)).decode()
+
+
 @pytest.mark.parametrize("runs", [1, 2])
 def test_users_text_stays_text(runs):
     def report(text):

@@ -8,7 +8,7 @@ from loopscope.charts.lanes import setting_changes
 from loopscope.devices import Device
 from loopscope.loops.settings import declared
 from loopscope.replay.trace import Trace
-from loopscope.tapes.setup import device_name, device_of, scene_of
+from loopscope.tapes.setup import device_name, device_of, number, scene_of
 from loopscope.tapes.tape import Tape
 
 UNKNOWN = "–"
@@ -85,8 +85,8 @@ def _device_settings(tape: Tape, with_defaults: bool) -> dict[str, str]:
     if "vsync" in device and (with_defaults or device["vsync"] != "on"):
         found["vsync"] = str(device["vsync"])
     for name, setting in declared(Device).items():
-        value = device.get(name)
-        if isinstance(value, int | float) and (with_defaults or value != setting.default):
+        value = number(device, name)
+        if value is not None and (with_defaults or value != setting.default):
             found[setting.title] = setting.show(value)
     return found
 

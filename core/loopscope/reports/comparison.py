@@ -91,6 +91,8 @@ def caveats(report: Report) -> Iterator[str]:
     if report.scope:
         yield report.scope
     runs = report.in_order
+    if what_ifs := [run.label for run in runs if run.trace.what_if]:
+        yield f"What-if: {_listed(what_ifs)} came from a replay or a simulation, not a real run."
     if delayed := sum(measure(run.trace).delayed_from_outside for run in runs if len(run.trace)):
         yield (
             f"Long frames and the longest frame leave out {delayed:,} that a busy computer or an "
@@ -100,8 +102,6 @@ def caveats(report: Report) -> Iterator[str]:
         if shift := run.whole.tape.start_time - report.runs[0].whole.tape.start_time:
             way = "later" if shift > 0 else "earlier"
             yield f"{run.label} is shown {duration(abs(shift))} {way}, so that the markers meet."
-        if run.trace.what_if:
-            yield f"{run.label} is a what-if: it was calculated, not measured."
         if not run.trace.has_updates and any(other.trace.has_updates for other in runs):
             yield f"{run.label} holds frame times alone, so faults of its loop cannot be seen."
 

@@ -11,7 +11,9 @@ from loopscope.reports import about, comparison, words
 from loopscope.reports.report import Report, ReportedRun
 
 MOST_MARKERS = 20
-_HARMLESS = re.compile(r"(?!.*www\.)[(“]*([^\W_]|[-+=.,;%×÷→–−'’/])*[)”]*[:.,;]?")
+_HARMLESS = re.compile(
+    r"(?!.*www\.)[(“]*([^\W_]|[-+=.,;%×÷→–−'’/]|(?<=\d):(?=\d\d\b))*[)”]*[:.,;]?"
+)
 _ENTITIES = {"|": "&#124;", "`": "&#96;"}
 _SHOWN: dict[comparison.Change, str] = {"better": "✅ better", "worse": "❌ **worse**"}
 

@@ -70,7 +70,7 @@ def _alone(report: Report) -> Iterator[str]:
     yield "</small>"
     yield from _plots_and_markers(report)
     if made := about.facts(trace.tape) | about.settings(trace):
-        yield f"<h2>How it was made</h2>{_terms(made)}"
+        yield f"<h2>How it was made</h2>{_settings(report, {n: [v] for n, v in made.items()})}"
     yield from _code(trace, "The settings as code")
 
 
@@ -131,7 +131,8 @@ def _figures(report: Report) -> Iterator[str]:
 def _settings(report: Report, rows: Mapping[str, Sequence[str]]) -> str:
     heads = "".join(f"<th>{_label(report, run)}" for run in report.in_order)
     lines = ("<td>".join(map(escape, [name, *values])) for name, values in rows.items())
-    return f'<table class="settings"><tr><td>{heads}<tr><td>{"<tr><td>".join(lines)}</table>'
+    head = f"<tr><td>{heads}" if len(report.runs) > 1 else ""
+    return f'<table class="settings">{head}<tr><td>{"<tr><td>".join(lines)}</table>'
 
 
 def _findings_compared(old: ReportedRun, new: ReportedRun) -> Iterator[str]:

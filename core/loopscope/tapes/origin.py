@@ -2,6 +2,7 @@
 
 import os
 import platform
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Self
@@ -9,6 +10,7 @@ from typing import Any, Self
 from msgspec import Struct
 
 DATE_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+YEARS = range(1971, 3000)  # those that every system can turn into local time
 SYSTEMS = {"Darwin": "macOS"}
 
 
@@ -42,10 +44,10 @@ class Origin(Struct, frozen=True, omit_defaults=True):
 
     @property
     def began(self) -> datetime | None:
-        try:
-            return datetime.fromisoformat(self.date).astimezone(UTC)
-        except (ValueError, OverflowError, OSError):
-            return None
+        with suppress(ValueError):
+            if (date := datetime.fromisoformat(self.date)).year in YEARS:
+                return date.astimezone(UTC)
+        return None
 
 
 @cache

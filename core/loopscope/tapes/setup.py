@@ -34,10 +34,20 @@ def scene_of(tape: Tape) -> Values:
 
 def device_name(device: Values) -> str:
     """Its own name or, if it was set by hand, its rate and what an update costs on it."""
-    match device:
-        case {"name": "custom", "hz": int() | float() as hz, "update_cost": int() | float() as ms}:
-            return f"{hz:g} Hz with {ms:g} ms updates" if ms else f"{hz:g} Hz"
-    return str(device.get("name", ""))
+    name, hz, cost = (
+        str(device.get("name", "")),
+        number(device, "hz"),
+        number(device, "update_cost"),
+    )
+    if name != "custom" or not hz:
+        return name
+    return f"{hz:g} Hz with {cost:g} ms updates" if cost else f"{hz:g} Hz"
+
+
+def number(values: Values, name: str) -> float | None:
+    """A file may put anything among the values."""
+    value = values.get(name)
+    return value if isinstance(value, int | float) and abs(value) < 1e15 else None
 
 
 def game_name(tape: Tape) -> str:

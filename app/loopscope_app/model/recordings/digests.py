@@ -57,6 +57,8 @@ def digest(entry: Entry, progress: Progress) -> Digest:
     if faults:
         grade = "error" if found.reaches("error") else "warning"
     verdict = faults or (f"Cannot tell: {found.doubt}" if found.doubt else "No faults found",)
+    if tape.provenance.what_if:
+        verdict = (f"What-if: {verdict[0]}", *verdict[1:])
     name = tape.name if recording else entry.path.name
     device = device_name(device_of(tape))
     began, length = tape.origin.began, tape.duration

@@ -6,10 +6,12 @@ from typing import Any
 
 from loopscope import Device, LoopscopeError, Tape
 from loopscope.devices import library
+from loopscope.loops.settings import declared
 from loopscope.reports.about import Moment
 from loopscope.reports.report import Report, ReportedRun, timed
 from loopscope.tapes.setup import device_of, scene_of
 from loopscope_app.model.session import REPLAYED_BODIES, Session
+from loopscope_app.scenes import SceneSettings
 from loopscope_app.sources.setup import Setup
 
 
@@ -51,7 +53,8 @@ def controls_of(tape: Tape) -> dict[str, Any]:
         elif (name := str(device.get("name"))) in library():  # and never a path
             fields["device"] = Device.named(name)
     with suppress(LoopscopeError):
-        if scene := scene_of(tape):
+        known = ("scene", *declared(SceneSettings))
+        if scene := {name: value for name, value in scene_of(tape).items() if name in known}:
             settings = fields["scene_settings"] = Setup().changed(scene).scene_settings
             fields["with_scene"] = settings.bodies <= REPLAYED_BODIES
     return fields

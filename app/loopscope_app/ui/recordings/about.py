@@ -1,5 +1,7 @@
 """The run on screen: its name, notes and markers, and how it was made."""
 
+from itertools import islice
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
@@ -15,7 +17,7 @@ from loopscope_app.ui.recordings.markers import MarkerList
 from loopscope_app.ui.widgets.parts import boxed, button, column, describe, label, refill, row
 
 REFRESH_MILLISECONDS = 200  # a live run changes with every frame, and this panel seldom does
-LONGEST_NAME, LONGEST_VALUE = 40, 200
+MOST_FACTS, LONGEST_NAME, LONGEST_VALUE = 80, 40, 200  # a file can hold anything
 
 
 class AboutPanel(QWidget):
@@ -76,7 +78,9 @@ class AboutPanel(QWidget):
         if rows != self._shown:
             self._shown = rows
             nothing = [label("This tape does not say.", "muted")]
-            refill(self._facts, [_fact(*each) for each in rows.items()] or nothing)
+            refill(
+                self._facts, [_fact(*each) for each in islice(rows.items(), MOST_FACTS)] or nothing
+            )
 
     def _show_typed(self, name: str, notes: str) -> None:
         if name != self.name.text():

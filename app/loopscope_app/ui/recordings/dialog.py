@@ -29,7 +29,7 @@ from loopscope_app.ui.widgets.parts import button, column, describe, label, row
 
 WIDTHS = {  # in ems; the name and the verdict share the rest
     table.GAME: 8,
-    table.DEVICE: 9,
+    table.DEVICE: 10,
     table.DATE: 12,
     table.LENGTH: 5.5,
     table.PLOT: 8.7,
@@ -118,7 +118,7 @@ class RecordingsDialog(QDialog):
         view.setShowGrid(False)
         view.setWordWrap(False)
         view.setTabKeyNavigation(False)
-        # The usual highlight would hide the colours of the verdict.
+        # The usual highlight has the colour of the small plots.
         tint, text = theme.now.faded("accent", 0.3).name(), theme.now.text
         view.setStyleSheet(
             f"QTableView {{ selection-background-color: {tint}; selection-color: {text} }}"
