@@ -263,8 +263,8 @@ def test_a_device_paces_the_game_and_charges_its_costs(out):
             pygame.display.flip()
     """
     tape = recorded(game(PYGAME, loop), out, device=Device("weak", hz=40, update_cost=30, grain=5))
-    assert (marks(tape)[0], tape.track("setting")[0].data) == ("device = weak", {"device": True})
-    assert tape.update_costs.min() >= 30 and tape.deltas[1:].mean() > 45  # it misses a refresh
+    assert marks(tape)[0] == "device = weak" and tape.track("setting")[0].data["device"]
+    assert tape.update_costs.min() >= 30 and tape.deltas[1:].min() >= 30
     assert not (tape.deltas[1:] % 5).any()
 
 
@@ -278,7 +278,7 @@ def test_a_device_paces_the_game_and_charges_its_costs(out):
 )
 def test_a_frame_waits_for_its_slot(device, ready, waits):
     pacer = Pacer(json.loads(protocol.encode(SetDevice.of(device)))["pacing"], 0)
-    assert [pacer.next_slot(ms * 10**6 + 1) / 1e6 for ms in ready] == pytest.approx(waits, abs=1e-3)
+    assert [pacer.next_frame(ms * 10**6 + 1, True) / 1e6 for ms in ready] == pytest.approx(waits, abs=1e-3)
 
 
 def test_a_game_may_print_what_a_code_page_lacks(out, monkeypatch):

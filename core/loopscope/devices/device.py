@@ -95,6 +95,16 @@ class Device(Struct, frozen=True, omit_defaults=True):
     seed: Annotated[
         int, Setting("seed", "The same seed gives the same run.", 0, 2**32 - 1, "", (0, 10))
     ] = 0
+    timer_grain: Annotated[
+        float,
+        Setting(
+            "timer grain",
+            "A page's repeating timers fire only on multiples of this.",
+            high=1000,
+            unit="ms",
+            usual=(0, 4, 30, 1000),
+        ),
+    ] = 0.0
 
     def __post_init__(self) -> None:
         if self.vsync not in get_args(Vsync):

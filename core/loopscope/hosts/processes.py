@@ -60,6 +60,9 @@ class ProcessTree:
         status = self.process.poll()
         return status if status is None or status >= 0 else 128 - status
 
+    def members(self) -> list[psutil.Process]:
+        return list(self._owner.members())
+
     def send_signal(self, number: int) -> None:
         """Pass a signal on to the whole tree, as a terminal would have."""
         if not self._ended:
@@ -71,6 +74,12 @@ class ProcessTree:
             self._owner.end(grace)
             self._ended = True
             self.process.wait()
+
+    def leave_running(self) -> None:
+        """Let what is left go on by itself, once the first process has ended."""
+        if not self._ended:
+            self._owner.let_go()
+            self._ended = True
 
 
 def is_running(pid: int) -> bool:
@@ -104,6 +113,9 @@ else:
                 start_new_session=True,
             )
 
+        def members(self) -> set[psutil.Process]:
+            return _members(self.process.pid)
+
         def has_members(self) -> bool:
             return bool(_members(self.process.pid))
 
@@ -113,6 +125,9 @@ else:
 
         def end(self, grace: float) -> None:
             _end_session(self.process.pid, grace)
+            self.let_go()
+
+        def let_go(self) -> None:
             self._guard.communicate(b"\n")
 
     def _members(session: int) -> set[psutil.Process]:

@@ -5,18 +5,19 @@ The code inside the game observes and obeys, and judges nothing. Times are in mi
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Struct
 
 from loopscope.analysis.breakpoints import Breakpoints
 from loopscope.devices import Device
-from loopscope.devices.schedule import schedule_device, slot_rate
+from loopscope.devices.schedule import Schedule, schedule_device, slot_rate
 from loopscope.errors import SettingError
 from loopscope.loops.frame import Frame
 from loopscope.loops.loop import Loop
 from loopscope.loops.settings import Setting, Value, declared
+from loopscope.tapes.setup import change_data
 
 SCHEDULE_SECONDS = 20.0  # long enough that a player does not notice it repeat
 SCHEDULE_HITCHES = 5  # a device's rare hitches must be in it too
@@ -48,8 +49,9 @@ class Borrow(_Message, tag="borrow"):
 class Pacing(Struct, frozen=True):
     """A device as a finished schedule. A column with one value holds for every slot.
 
-    A frame waits for the next slot; unless `locked`, a late frame starts at once. The slots that
-    a busy frame misses are skipped. After the last slot, it goes on from `repeat_from`.
+    A frame waits for the next slot. A late frame starts at once, unless the device is `locked`
+    and the game waits for the display. The slots that a busy frame misses are skipped. After the
+    last slot, it goes on from `repeat_from`.
     """
 
     name: str
@@ -75,30 +77,27 @@ class Pacing(Struct, frozen=True):
         schedule = schedule_device(device, seconds)
         starts = schedule.gaps.cumsum() - schedule.gaps
         repeat_from = int(starts.searchsorted(once * 1000)) + 1 if 0 < once < seconds else 0
+        return cls.of_schedule(device.name, device.hz, schedule, min(repeat_from, len(starts) - 1))
+
+    @classmethod
+    def of_schedule(cls, name: str, hz: float, schedule: Schedule, repeat_from: int = 0) -> Self:
         gaps, noise, update_cost, render_cost = (
             column[: 1 if (column == column[0]).all() else None].round(6).tolist()
             for column in schedule[:4]
         )
-        return cls(
-            device.name,
-            device.hz,
-            gaps,
-            noise,
-            update_cost,
-            render_cost,
-            schedule.locked,
-            schedule.grain,
-            min(repeat_from, len(starts) - 1),
-        )
+        locked, grain = schedule.locked, schedule.grain
+        return cls(name, hz, gaps, noise, update_cost, render_cost, locked, grain, repeat_from)
 
 
 class SetDevice(_Message, tag="device"):
     pacing: Pacing | None
     """None gives the game its own machine back."""
+    data: dict[str, Any] = {}
+    """For the `setting` event that marks it."""
 
     @classmethod
     def of(cls, device: Device | None) -> Self:
-        return cls(None if device is None else Pacing.of(device))
+        return cls(None if device is None else Pacing.of(device), change_data("device", device))
 
 
 class Hitch(_Message, tag="hitch"):

@@ -22,6 +22,8 @@ class GameOptions:
     """Someone is watching: report the tape as it grows, and without delay."""
     output: Literal["terminal", "reports", "both"] = "terminal"
     """Where what the game prints goes."""
+    place: tuple[int, int, int, int] | None = None
+    """The free part of the screen, for the game's window: x, y, width and height."""
 
     def __post_init__(self) -> None:
         if self.seconds is not None and not 0 < self.seconds < float("inf"):

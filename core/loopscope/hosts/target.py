@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from loopscope.errors import LoopscopeError
+from loopscope.probe.commands import split
 
 PAGE_SUFFIXES = (".html", ".htm")
 ENVIRONMENT_FOLDERS = (".venv", "venv", "env")
@@ -22,7 +23,6 @@ _URL = re.compile(r"([a-z][a-z0-9+.-]+://)(?:[^/?#\s]*@)?([^?#\s]*)\S*", re.IGNO
 _SECRET_NAME = re.compile(r"token|secret|pass|pwd|key|auth|cred|session|cookie|login", re.I)
 # A long run of letters and digits together is a key, whatever it is called.
 _SECRET_VALUE = re.compile(r"(?=[a-z_-]*\d)(?=[\d_-]*[a-z])[a-z\d_-]*[a-z\d]{20}[\w-]*", re.I)
-_WINDOWS_WORD = re.compile(r'(?:[^\s"]|"[^"]*")+')
 HIDDEN = "…"
 
 
@@ -88,16 +88,6 @@ def _without_secrets(words: Sequence[str]) -> Iterator[str]:
             yield _SECRET_VALUE.sub(HIDDEN, word)
 
 
-def split_command(text: str) -> tuple[str, ...]:
-    """The words of a command, as this system's shell would split them."""
-    if os.name == "nt":  # where a backslash is no escape
-        return tuple(word.replace('"', "") for word in _WINDOWS_WORD.findall(text))
-    try:
-        return tuple(shlex.split(text))
-    except ValueError as error:
-        raise LoopscopeError(f"cannot read the command {text!r:.60}: {error}") from None
-
-
 def parse_target(game: Target | GameWords) -> Target:
     """What the words after a command's options name. A single string is split as a shell would.
 
@@ -138,7 +128,10 @@ def _words(game: GameWords) -> tuple[str, ...]:
     text = os.fspath(game)
     if not isinstance(game, str) or _SCHEME.match(text) or os.path.lexists(text):
         return (text,)
-    return split_command(text)
+    try:
+        return tuple(split(text))
+    except ValueError as error:
+        raise LoopscopeError(f"cannot read the command {text!r:.60}: {error}") from None
 
 
 def _page(word: str) -> UrlTarget | FileTarget | None:

@@ -59,12 +59,7 @@ def _checked(result: int | None) -> int:
 class Job:
     def __init__(self, command: list[str], scratch: Path | None, popen: dict[str, Any]) -> None:
         self._job = wintypes.HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
-        limits = _Limits(flags=KILL_ON_JOB_CLOSE)
-        _checked(
-            _kernel.SetInformationJobObject(
-                self._job, EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
-            )
-        )
+        self._limit(KILL_ON_JOB_CLOSE)
         # Suspended, so that it can start nothing before it is in the job.
         flags = popen.pop("creationflags", 0) | CREATE_SUSPENDED
         self.process = subprocess.Popen(command, creationflags=flags, **popen)
@@ -77,6 +72,26 @@ class Job:
             raise
         finally:
             _kernel.CloseHandle(handle)
+
+    def _limit(self, flags: int) -> None:
+        limits = _Limits(flags=flags)
+        _checked(
+            _kernel.SetInformationJobObject(
+                self._job, EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
+            )
+        )
+
+    def let_go(self) -> None:
+        self._limit(0)
+        _kernel.CloseHandle(self._job)
+
+    def members(self) -> list[psutil.Process]:
+        """Not those whose parent has ended."""
+        try:
+            first = psutil.Process(self.process.pid)
+            return [first, *first.children(recursive=True)]
+        except psutil.Error:
+            return []
 
     def has_members(self) -> bool:
         counts = _Accounting()

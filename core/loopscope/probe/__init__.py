@@ -12,14 +12,17 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from .engine import Engine
-from .engines import install
-from .observer import Observer, Options, Update
+from .engines import install, keys, runner
+from .imports import ImportWatcher
+from .inputs import Inputs
+from .observer import Update
+from .recording import Options, Recording
 from .signs import CALLED
 
 __all__ = ["frame", "start", "update"]
 
 # A game that is being recorded may also import this package under its usual name.
-_observer: Observer = getattr(sys.modules.get("loopscope_probe"), "_observer", None) or Observer()
+_observer: Recording = getattr(sys.modules.get("loopscope_probe"), "_observer", None) or Recording()
 _own_loop = Engine("")
 
 
@@ -34,7 +37,10 @@ def start(path: str | os.PathLike[str], *, seconds: float | None = None) -> None
 
 def start_with(options: Options) -> None:
     if _observer.start(options):
-        install(_observer)
+        install(_observer, is_steered=options.steered)
+        ImportWatcher.bound(runner.PATCHES, _observer).install()
+        if options.keys:
+            ImportWatcher.bound(keys.PATCHES, Inputs(_observer)).install()
 
 
 def frame() -> None:

@@ -1,4 +1,4 @@
-"""The time that the game sees: real time, less the spells in which we held it."""
+"""The time that the game sees, in nanoseconds."""
 
 from __future__ import annotations
 
@@ -12,23 +12,37 @@ MS = 1_000_000  # the probe counts nanoseconds
 SPIN = MS // 2  # a sleep may overshoot by this much, so the end of a precise wait is spun
 
 
-def wait(nanoseconds: float) -> None:
-    until = perf_counter_ns() + nanoseconds
-    if nanoseconds > SPIN:
-        sleep((nanoseconds - SPIN) / 1e9)
-    while perf_counter_ns() < until:
-        pass
-
-
-class GameClock:
+class Clock:
     def __init__(self) -> None:
         self.now: Callable[[], int] = perf_counter_ns
-        self.disturbed = False
-        """It has been held or made noisy. Until then, the game has the real clocks."""
-        self.held = 0
+        """The time as the game sees it: with the device's error, but never going back."""
+        self.is_ours = False
+        """It is no longer the real time, so the engines' own clocks must not be used."""
+        self.on_ours: list[Callable[[], None]] = []
         self.noise = self.grain = 0
-        self.on_disturbed: list[Callable[[], None]] = []
-        self._held_at = self._latest = 0
+
+    def exact(self) -> int:
+        """The time without a device's noise."""
+        raise NotImplementedError
+
+    def wait(self, nanoseconds: float) -> None:
+        raise NotImplementedError
+
+    def from_engine(self, reading: float) -> float:
+        """What an engine's own clock should read, given what it does."""
+        raise NotImplementedError
+
+    def _with_noise(self, exact: int) -> int:
+        noisy = exact + self.noise
+        return noisy - noisy % self.grain if self.grain else noisy
+
+
+class RealClock(Clock):
+    """Real time, less the periods in which we paused the game."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._held = self._held_at = self._latest = 0
         self._readers: list[_Reader] = []
 
     def install(self) -> None:
@@ -40,41 +54,40 @@ class GameClock:
             setattr(time, name, stand_in(seconds, reader.seconds))
             setattr(time, f"{name}_ns", stand_in(nanoseconds, reader.nanoseconds))
 
-    def disturb(self) -> None:
-        if not self.disturbed:
+    def hold(self) -> None:
+        if not self.is_ours:
             for reader in self._readers:
                 reader.align()
-            self.disturbed, self.now = True, self._disturbed_now
-            for callback in self.on_disturbed:
+            self.is_ours, self.now = True, self._our_now
+            for callback in self.on_ours:
                 callback()
-
-    def hold(self) -> None:
-        self.disturb()
         self._held_at = perf_counter_ns()
 
     def release(self) -> None:
-        self.held += perf_counter_ns() - self._held_at
+        self._held += perf_counter_ns() - self._held_at
         self._held_at = 0
 
     def exact(self) -> int:
-        """The time without a device's noise."""
-        return (self._held_at or perf_counter_ns()) - self.held
+        return (self._held_at or perf_counter_ns()) - self._held
 
-    def behind(self) -> int:
-        """What to take off an engine's own clock to make it the game's."""
-        return perf_counter_ns() - self.now() if self.disturbed else 0
+    def wait(self, nanoseconds: float) -> None:
+        until = perf_counter_ns() + nanoseconds
+        if nanoseconds > SPIN:
+            sleep((nanoseconds - SPIN) / 1e9)
+        while perf_counter_ns() < until:
+            pass
 
-    def _disturbed_now(self) -> int:
-        now = self.exact() + self.noise
-        if self.grain:
-            now -= now % self.grain
-        self._latest = max(self._latest, now)
+    def from_engine(self, reading: float) -> float:
+        return reading - (perf_counter_ns() - self.now()) if reading and self.is_ours else reading
+
+    def _our_now(self) -> int:
+        self._latest = max(self._latest, self._with_noise(self.exact()))
         return self._latest
 
 
 class _Reader:
     def __init__(
-        self, clock: GameClock, seconds: Callable[[], float], nanoseconds: Callable[[], int]
+        self, clock: Clock, seconds: Callable[[], float], nanoseconds: Callable[[], int]
     ) -> None:
         self._clock, self._seconds, self._nanoseconds = clock, seconds, nanoseconds
         self._origin = 0
@@ -84,7 +97,7 @@ class _Reader:
         self._origin = self._nanoseconds() - ours
 
     def seconds(self) -> float:
-        return self.nanoseconds() / 1e9 if self._clock.disturbed else self._seconds()
+        return self.nanoseconds() / 1e9 if self._clock.is_ours else self._seconds()
 
     def nanoseconds(self) -> int:
-        return self._origin + self._clock.now() if self._clock.disturbed else self._nanoseconds()
+        return self._origin + self._clock.now() if self._clock.is_ours else self._nanoseconds()

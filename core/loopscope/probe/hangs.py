@@ -10,7 +10,7 @@ from .places import Stack, stack_data
 from .stopwatch import BUSY, HELD
 
 if TYPE_CHECKING:
-    from .observer import Observer
+    from .recording import Recording
 
 STALLED = 300 * MS  # the frames before this one are written out, in case the game is killed
 HUNG = 2000 * MS  # no game that is running takes this long over one frame
@@ -18,7 +18,7 @@ AGAIN = 1.25  # a hang is noted anew each time that it has grown by this much
 
 
 class Hangs:
-    def __init__(self, observer: Observer) -> None:
+    def __init__(self, observer: Recording) -> None:
         self._observer = observer
         self._frame_began = 0
         self._next_note = 0.0

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -17,7 +18,13 @@ class ImportWatcher:
     def __init__(self, patches: dict[str, Callable[[Any], None]]) -> None:
         self._patches = patches
 
+    @classmethod
+    def bound(cls, patches: Mapping[str, Callable[..., None]], first: object) -> ImportWatcher:
+        """For patches that take something before the module."""
+        return cls({name: partial(patch, first) for name, patch in patches.items()})
+
     def install(self) -> None:
+        """Of two that patch one module, the one that is installed first patches it first."""
         for name in self._patches.keys() & sys.modules.keys():
             self._patch(sys.modules[name])
         sys.meta_path.insert(0, self)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .observer import Observer
+from .recording import Recording
 
 
 class Inputs:
-    def __init__(self, observer: Observer) -> None:
+    def __init__(self, observer: Recording) -> None:
         self._observer = observer
         self._held: set[tuple[str, str]] = set()
         self._position: tuple[int, int] | None = None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import sys
 from contextlib import suppress
 from time import perf_counter_ns, process_time_ns, thread_time_ns
 
@@ -23,8 +24,9 @@ class Meters:
         self._sampler = sampler
         self._collection_began = 0
         self._scheduler: int | None = None
-        with suppress(OSError):  # only Linux has it
-            self._scheduler = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
+        if sys.platform == "linux":
+            with suppress(OSError):
+                self._scheduler = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
         self._totals = self._read_totals()
         gc.callbacks.append(self._on_collection)
 

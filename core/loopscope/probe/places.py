@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ Stack = tuple[Place, ...]
 DEEPEST = 16  # places in a stack; runaway recursion must not fill the tape
 COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
+INSIDE_INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\](.+)")
 LAUNCHER_FOLDERS = ("bin", "Scripts")
 PROBE = Path(__file__).resolve().parent
 STANDARD_LIBRARY = Path(os.__file__).resolve().parent
@@ -30,7 +32,7 @@ def game_folder() -> Path:
     if not file:
         return Path.cwd()
     script = Path(file).resolve()
-    if _is_installed(script) or script.parent.name in LAUNCHER_FOLDERS:
+    if is_installed(script) or script.parent.name in LAUNCHER_FOLDERS:
         script = next(filter(Path.is_file, SCRIPT_ARGUMENTS), script)
     return script.parent
 
@@ -41,25 +43,33 @@ def own_file(filename: str) -> str:
     if filename.startswith("<"):
         return filename if filename == "<string>" else ""
     path, game = Path(filename).resolve(), game_folder()
-    if path.is_relative_to(PROBE) or path.is_relative_to(_loopscope_folder()):
+    if any(map(path.is_relative_to, _our_folders())):
         return ""
     # A game may itself be installed, as an engine's examples are, or hold its own environment.
-    if path.is_relative_to(game) and (_is_installed(game) or not _is_installed(path)):
+    if path.is_relative_to(game) and (is_installed(game) or not is_installed(path)):
         return path.relative_to(game).as_posix()
-    if _is_installed(path) or path.parent.name in LAUNCHER_FOLDERS:
+    if is_installed(path) or path.parent.name in LAUNCHER_FOLDERS:
         return ""
     folders = (Path(folder).resolve() for folder in sys.path)
     imported = [path.relative_to(folder) for folder in folders if path.is_relative_to(folder)]
     return min(imported, key=lambda p: len(p.parts), default=Path(path.name)).as_posix()
 
 
-def _is_installed(path: Path) -> bool:
+def inside_installed(path: Path | str) -> tuple[str, ...]:
+    """The parts of a path below its folder of installed packages, if it has one."""
+    found = INSIDE_INSTALLED.search(str(path))
+    return Path(found[1]).parts if found else ()
+
+
+def is_installed(path: Path) -> bool:
     return path.is_relative_to(STANDARD_LIBRARY) or not PACKAGE_FOLDERS.isdisjoint(path.parts)
 
 
-def _loopscope_folder() -> Path:
-    file = getattr(sys.modules.get("loopscope"), "__file__", None)
-    return Path(file).resolve().parent if file else PROBE
+def _our_folders() -> list[Path]:
+    """Loopscope may be installed from a checkout, and a game may hold a copy of the probe alone."""
+    if PROBE.parent.name != "loopscope":
+        return [PROBE]
+    return [PROBE.parent, PROBE.parents[2] / "app" / "loopscope_app"]
 
 
 def own_stack(frame: FrameType | None) -> Stack:

@@ -8,7 +8,7 @@ from .places import Stack, definition, here, place_data
 from .signs import PRESENTED
 
 if TYPE_CHECKING:
-    from .observer import Observer
+    from .recording import Recording
 
 KINDS = ("cap", "step")
 
@@ -16,29 +16,28 @@ KINDS = ("cap", "step")
 class Sites:
     """Walking the stack is too dear for every frame, so each is looked for once between flushes."""
 
-    def __init__(self, observer: Observer) -> None:
+    def __init__(self, observer: Recording) -> None:
         self._observer = observer
         self._wanted = set(KINDS)
         self._known: dict[str, dict[str, object]] = {}
 
-    def note(self, what: str) -> None:
-        """The game's code is doing it now. Steps that it takes while it loads do not count."""
+    def note(self, what: str, function: object, facts: dict[str, object]) -> None:
+        """Steps that the game takes while it loads do not count."""
         if what in self._wanted and (what == "cap" or self._observer.began):
-            self._note(what, here())
-
-    def note_function(self, what: str, function: object) -> None:
-        """The engine is calling this function of the game's to do it."""
-        if what in self._wanted:
-            self._note(what, definition(function))
+            self._note(what, definition(function) if function else here(), facts)
 
     def look_again(self) -> None:
         self._wanted = set(KINDS)
+        waits = self._observer.waits_for_display
+        if waits is not None and self._known.get("display") != {"waits": waits}:
+            self._known["display"] = {"waits": waits}
+            self._observer.tape.event("site", {"what": "display", "waits": waits})
 
     def write_all(self) -> None:
         for what, place in self._known.items():
             self._observer.tape.event("site", {"what": what, **place})
 
-    def _note(self, what: str, stack: Stack) -> None:
+    def _note(self, what: str, stack: Stack, facts: dict[str, object]) -> None:
         observer, place = self._observer, place_data(stack)
         self._wanted.discard(what)
         if place and what == "step" and observer.signs.sign <= PRESENTED:
@@ -46,6 +45,7 @@ class Sites:
             if timer and place == self._known.get("cap"):
                 place = {}  # the timer calls the physics itself, and this line only runs the loop
             place.update({"timer": timer} if timer else {})
+        place.update(facts if place else {})
         if place and place != self._known.get(what) and observer.active:
             self._known[what] = place
             observer.tape.event("site", {"what": what, **place})

@@ -1,4 +1,4 @@
-"""A replacement for a builtin function that a game cannot tell from the real one."""
+"""Replacements for builtin functions and classes, which a game cannot tell from the real ones."""
 
 from __future__ import annotations
 
@@ -19,5 +19,18 @@ class _StandIn(partial):  # type: ignore[type-arg]
         return self.__name__
 
 
-def stand_in(real: Callable[..., Any], function: Callable[..., Any]) -> Any:
-    return update_wrapper(_StandIn(function), real)
+def stand_in(real: Callable[..., Any], function: Callable[..., Any], *first: object) -> Any:
+    return update_wrapper(_StandIn(function, *first), real)
+
+
+def subclass(real: type, **fields: object) -> Any:
+    """For a builtin class, which cannot be patched. What its library makes itself passes for it."""
+
+    class Lenient(type):
+        def __instancecheck__(cls, instance: object) -> bool:
+            return (
+                isinstance(instance, real) if cls is made else super().__instancecheck__(instance)
+            )
+
+    made = Lenient(real.__name__, (real,), {**fields, "__module__": real.__module__})
+    return made

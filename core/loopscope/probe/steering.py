@@ -9,14 +9,14 @@ from __future__ import annotations
 from time import perf_counter_ns, sleep
 from typing import TYPE_CHECKING, Any
 
-from .clocks import MS, wait
+from .clocks import MS
 from .engine import Engine
 from .pacing import Pacer
 from .places import game_folder
 from .stopwatch import DEVICE_WAIT, DEVICE_WORK, HELD
 
 if TYPE_CHECKING:
-    from .observer import Observer
+    from .recording import Recording
 
 LISTEN_EVERY = 5 * MS  # while the game is held
 ALWAYS = ("device", "hitch", "pause", "slow_motion", "breakpoints")
@@ -24,7 +24,7 @@ NO_LOSS = 1e-6  # ms
 
 
 class Steering:
-    def __init__(self, observer: Observer) -> None:
+    def __init__(self, observer: Recording) -> None:
         self.ending = False
         """The game has been told to end."""
         self.signalled = False
@@ -77,7 +77,8 @@ class Steering:
         if pacer:
             unseen_update = 0 if updated else pacer.value("update_cost")
             self._wait(DEVICE_WORK, pacer.value("render_cost") + unseen_update)
-            self._wait(DEVICE_WAIT, pacer.next_slot(observer.clock.exact()))
+            waits = observer.waits_for_display is not False
+            self._wait(DEVICE_WAIT, pacer.next_frame(observer.clock.exact(), waits))
             observer.clock.noise = pacer.value("noise")
 
     def charge_update(self) -> None:
@@ -167,7 +168,7 @@ class Steering:
         elif kind == "release":
             self.release()
         if text:
-            self._mark(text, device=kind in ("device", "slow_motion"))
+            self._mark(text, kind in ("device", "slow_motion"), command.get("data"))
 
     def _change(self, settings: dict[str, Any], policy: str | None) -> None:
         engines = self._observer.engines
@@ -182,16 +183,17 @@ class Steering:
         self.pacer = Pacer(pacing, clock.exact()) if pacing else None
         clock.noise, clock.grain = 0, self.pacer.grain if self.pacer else 0
 
-    def _mark(self, text: str, device: bool) -> None:
+    def _mark(self, text: str, device: bool, data: dict[str, Any] | None = None) -> None:
         imposed = self.pacer is not None or self.speed < 1
         if device:
             self._imposed = text
-        self._observer.tape.event("setting", {"device": imposed} if device else {}, text)
+        marks = {**(data or {}), **({"device": imposed} if device else {})}
+        self._observer.tape.event("setting", marks, text)
 
     def _wait(self, phase: int, nanoseconds: int) -> None:
         before = self._observer.stopwatch.switch(phase)
         try:
-            wait(nanoseconds)
+            self._observer.clock.wait(nanoseconds)
         finally:
             self._observer.stopwatch.switch(before)
 
@@ -231,5 +233,6 @@ class Steering:
             "policy": policy,
             "breakpoints": observer.tape.testable,
             "cannot": {name: why for name, why in cannot.items() if name not in controls},
+            "follows_display": observer.waits_for_display is not False,
             "folder": str(game_folder()),
         }

@@ -16,21 +16,26 @@ from loopscope.hosts import protocol
 from loopscope.hosts.channel import Channel, Finished, Started, Tail
 from loopscope.hosts.destination import Destination
 from loopscope.hosts.game_output import GameOutput
+from loopscope.hosts.origin import origin_of
 from loopscope.hosts.processes import ProcessTree, is_running
 from loopscope.hosts.protocol import Abilities, Command, Halted, Report, Resumed, SetDevice
+from loopscope.hosts.python.outcome import LOOPS
 from loopscope.hosts.running import GameOptions
 from loopscope.hosts.target import CommandTarget
 from loopscope.probe.hangs import HUNG
-from loopscope.probe.observer import Options
+from loopscope.probe.recording import Options
 
 STARTUP = Path(__file__).parents[2] / "probe" / "startup"
 LOADING_SECONDS = 15.0  # allowed for a game to reach its first frame, when something waits on it
 GRACE_SECONDS = 3.0  # allowed for it to exit, at each of the firmer ways of asking
-LEFTOVER_SECONDS = 0.5  # the same, for what it leaves running
+LEFTOVER_SECONDS = 0.5  # the same, for the children of a game that had to be ended
+# A child may be saving for the game. It is waited for this long, and then left to run on.
+CHILDREN_SECONDS = 15.0
 MOST_PER_POLL = 2**22  # bytes of tape, so that a poll never keeps a window waiting
-NO_FRAMES = (
-    "Python must start without -E, -I or -S, and run pygame, pyglet, arcade, Pyxel, raylib, "
-    "Panda3D or a Runner, or call loopscope.probe.frame()"
+NO_FRAMES = f"Python must start without -E, -I or -S, and {LOOPS}"
+TOO_SLOW = (
+    f"With --seconds, a game is given {LOADING_SECONDS:g} s more to load. If it needs longer, "
+    f"leave that option out. It must {LOOPS}"
 )
 
 
@@ -55,7 +60,7 @@ class PythonGame:
                     target.words,
                     scratch=self._channel.folder,
                     cwd=target.folder,
-                    env=self._environment(),
+                    env=self._environment(target),
                     **GameOutput.pipes(options),
                 )
             )
@@ -97,7 +102,7 @@ class PythonGame:
             self._advance()
             time.sleep(0.01)
 
-    def _environment(self) -> dict[str, str]:
+    def _environment(self, target: CommandTarget) -> dict[str, str]:
         options = self._options
         probe = Options(
             str(self._destination.out),
@@ -108,6 +113,7 @@ class PythonGame:
             steered=options.live or options.device is not None,
             link=str(self._channel.folder),
             controller=os.getpid(),
+            origin=msgspec.to_builtins(origin_of(target, options.device)),
         )
         folders = filter(None, [str(STARTUP), os.environ.get("PYTHONPATH")])
         added = {"PYTHONPATH": os.pathsep.join(folders)}
@@ -115,6 +121,8 @@ class PythonGame:
         added |= GameOutput.environment(options)
         if options.headless:
             added |= {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+        if options.place:
+            added["SDL_VIDEO_WINDOW_POS"] = "{},{}".format(*options.place)
         return os.environ | added
 
     def _tell(self, kind: str) -> None:
@@ -125,9 +133,11 @@ class PythonGame:
     def _advance(self) -> None:
         self._collect(MOST_PER_POLL)
         now = time.monotonic()
-        if self._is_over(now) or now > self._deadline + 2 * GRACE_SECONDS:
+        is_over = self._is_over(now)
+        is_playing = self._last_alive == now or not self._players
+        if is_over or (is_playing and now > self._deadline + 2 * GRACE_SECONDS):
             self._finish()
-        elif now >= self._deadline + GRACE_SECONDS and not self._terminated:
+        elif now >= self._deadline + GRACE_SECONDS and is_playing and not self._terminated:
             self._terminated = True
             self._tree.send_signal(signal.SIGTERM)
 
@@ -136,7 +146,7 @@ class PythonGame:
         if self._tree.status is None or any(map(is_running, self._players)):
             self._last_alive = now
             return False
-        patience = GRACE_SECONDS if self._players else LOADING_SECONDS
+        patience = CHILDREN_SECONDS if self._players else LOADING_SECONDS
         return self._stopping or not self._tree.alive or now > self._last_alive + patience
 
     def _collect(self, most: int = -1) -> None:
@@ -167,6 +177,9 @@ class PythonGame:
         self._waiting.append(report)
 
     def _finish(self) -> None:
+        has_ended_itself = self._tree.status is not None and not any(map(is_running, self._players))
+        if self._players and has_ended_itself and not self._terminated:
+            self._tree.leave_running()
         self._tree.end(LEFTOVER_SECONDS)
         self._output.finish()
         self._collect()
@@ -177,7 +190,8 @@ class PythonGame:
         self._ended = True
         self._resources.close()
         status = 0 if self._terminated else self._tree.status or 0
-        ended = self._destination.finish(status, failure=self._failure, no_frames=NO_FRAMES)
+        advice = TOO_SLOW if self._terminated and not self._stopping else NO_FRAMES
+        ended = self._destination.finish(status, failure=self._failure, no_frames=advice)
         self._waiting.append(ended)
 
 

@@ -1,34 +1,40 @@
-"""Runs a Python game in a process of its own, with the virtual clock in it."""
+"""Runs a Python game in a throw-away copy of its folder, with the virtual clock in it."""
 
 import os
-import signal
 import subprocess
-import time
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from loopscope.errors import LoopscopeError
+from loopscope.devices import Device
+from loopscope.devices.schedule import FASTEST_HZ, Schedule
+from loopscope.files import blame
+from loopscope.hosts.game_output import GameOutput
 from loopscope.hosts.processes import ProcessTree
-from loopscope.hosts.python.watched import KnownCode, tracks
-from loopscope.hosts.runs import Crash, Request, Run
-from loopscope.hosts.target import CommandTarget
-from loopscope.source.model import Code, Place
+from loopscope.hosts.protocol import Pacing
+from loopscope.hosts.python import watchdog
+from loopscope.hosts.python.copies import Copies
+from loopscope.hosts.python.launch import find_python
+from loopscope.hosts.python.outcome import NeedsScreenError, Outcome, UnwatchedError
+from loopscope.hosts.python.screen import VirtualScreen
+from loopscope.hosts.python.watched import KnownCode
+from loopscope.hosts.running import GameOptions
+from loopscope.hosts.runs import Request, Run
+from loopscope.hosts.scratch import Scratch, remove_folder
+from loopscope.hosts.target import CommandTarget, safe_to_show
+from loopscope.probe import files
+from loopscope.probe.mirror import Mirror
+from loopscope.probe.places import PROBE, inside_installed
+from loopscope.source.model import Code
 
-STARTUP = Path(__file__).parents[2] / "probe" / "virtual" / "startup"
-# Real seconds with no frame, after which a game counts as hung.
-FRAME_PATIENCE = 10.0
-LOADING_PATIENCE = 40.0
-# The game ends itself by then, unless it is stuck in C code that holds the interpreter.
-GRACE = 5.0
-POLL_SECONDS = 0.01
-OUTPUT_TAIL = 2000  # bytes
+HOME = Device(name="home")
+COLLECTED = GameOptions(output="reports")
 QUIET = {
     "SDL_VIDEODRIVER": "dummy",
     "SDL_AUDIODRIVER": "dummy",
@@ -37,138 +43,152 @@ QUIET = {
     "PYTHONHASHSEED": "0",
     "OPENBLAS_NUM_THREADS": "1",
 }
-LOOPS = "run pygame, Pygame Zero, pyglet, arcade or a Runner, or call loopscope.probe.frame()"
-UNREACHED = f"Python must start without -E, -I or -S, and {LOOPS}"
-NO_FRAMES = f"no frames were seen. It must {LOOPS}"
-QUIT_AT_ONCE = f"Does the command start the game? It must {LOOPS}"
+# Caches that would otherwise be built anew in each run's empty home folder.
+SHARED_CACHES = ("MESA_SHADER_CACHE_DIR", "NUMBA_CACHE_DIR")
 
 
 class PythonGame:
+    """A Game. With `network`, its requests are let out."""
+
     language = "python"
 
     def __init__(self, target: CommandTarget, network: bool = False) -> None:
-        self.name = str(target)
-        self._target = target
-        self._code: dict[object, KnownCode] = defaultdict(KnownCode)
-        self._adopted: set[str] = set()
-        _refuse_isolated(target.words)
+        self.name = safe_to_show(target)
+        self._launch, self._network = find_python(target), network
+        self._started_in = (target.folder or Path()).resolve()
+        self._known: dict[frozenset[tuple[str, bytes]], KnownCode] = {}
+        self._lock, self._numbers = threading.Lock(), count()
+        self._resources = ExitStack()
+        self._workspace: tuple[Path, Copies] | None = None
+        self._installed: set[str] = set()
+        self._screen: VirtualScreen | None = None
 
     def run(self, request: Request, pulse: Callable[[float], object]) -> Run:
-        """A game that is installed as a package is watched only once it is known to be the game."""
         while True:
-            adopted = set(self._adopted)
-            run = self._run(request, pulse)
-            if adopted == self._adopted:
-                return run
+            try:
+                return self._run(request, pulse)
+            except NeedsScreenError:
+                with self._lock:
+                    self._screen = self._screen or self._resources.enter_context(
+                        closing(VirtualScreen())
+                    )
+            except UnwatchedError as error:
+                self._installed = self._installed | error.packages
 
     def code(self, patch: Mapping[str, bytes]) -> list[Code]:
-        return self._code[frozenset(patch.items())].code()
+        return self._known_code(patch).code()
 
-    def _run(self, request: Request, pulse: Callable[[float], object]) -> Run:
-        known = self._code[frozenset(request.patch.items())]
-        more = {"described": known.described, "adopted": sorted(self._adopted)}
-        with TemporaryDirectory(prefix="loopscope-", ignore_cleanup_errors=True) as scratch:
-            folder = Path(scratch)
-            (folder / "request.json").write_bytes(_encoded(request, more))
-            with (folder / "out").open("w+b") as out, (folder / "errors").open("w+b") as errors:
-                with self._start(folder, out, errors) as tree:
-                    hung = not _wait(tree, folder, lambda at: pulse(at / request.seconds))
-                printed, last_words = _last_line(out), _last_line(errors)
-            runs = [self._decoded(path.read_bytes(), known) for path in folder.glob("*.report")]
-            had_frames = (folder / "progress").exists()
-        # A launcher and its game each leave a report.
-        run = max(runs, key=lambda each: (len(each.times), bool(each.crash)), default=None)
-        ending = f"it ended with status {tree.status}"
-        if run and len(run.times) and run.has_quit and tree.status and not hung:
-            # Such as a game that catches its exceptions, prints them and exits.
-            said = f", after printing: {last_words}" if last_words else ""
-            return msgspec.structs.replace(run, crash=Crash(ending + said))
-        if run and (len(run.times) or run.crash):
-            return run
-        if hung:
-            return Run(np.zeros(0), crash=Crash("no frame came", hung=True))
-        if (status := tree.process.returncode) < 0:
-            message = f"it was ended by a signal ({signal.strsignal(-status)})"
-            return Run(np.zeros(0), crash=Crash(message, took_run=True))
-        if tree.status or had_frames:
-            return Run(np.zeros(0), crash=Crash(last_words or printed or ending))
-        if run and not run.has_quit:
-            raise LoopscopeError(NO_FRAMES)
-        said = f', after printing "{printed or last_words}"' if printed or last_words else ""
-        # With no report, our start-up code never ran.
-        advice = QUIT_AT_ONCE if run else UNREACHED
-        raise LoopscopeError(f"the game ended before any frame{said}. {advice}")
+    def play(self, patch: Mapping[str, bytes]) -> ProcessTree:
+        """Start the game for real, in a patched copy and behind the guard. `close` ends it."""
+        with ExitStack() as stack:
+            folder = stack.enter_context(self._run_folder())
+            mirror = self._prepared()[1].make(patch)
+            tree = stack.enter_context(self._start(folder, mirror, None, {}))
+            self._resources.enter_context(stack.pop_all())
+        return tree
 
     def close(self) -> None:
-        """Each run clears up after itself."""
+        self._resources.close()
+        self._workspace = self._screen = None
 
-    def _start(self, folder: Path, out: IO[bytes], errors: IO[bytes]) -> ProcessTree:
-        paths = os.pathsep.join(filter(None, [str(STARTUP), os.environ.get("PYTHONPATH")]))
-        (folder / "tmp").mkdir()
-        temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp"))
-        ours = {"PYTHONPATH": paths, "LOOPSCOPE_CHECK": str(folder)}
+    def _run(self, request: Request, pulse: Callable[[float], object]) -> Run:
+        known = self._known_code(request.patch)
+        asked = _encoded(request) | {
+            "described": known.described,
+            "started_in": str(self._started_in),
+            "installed": sorted(self._installed),
+        }
+        variables = QUIET | GameOutput.environment(COLLECTED)
+        if self._screen:
+            variables |= {"DISPLAY": self._screen.display}
+        with self._run_folder() as folder, self._prepared()[1].borrowed(request.patch) as mirror:
+            with self._start(
+                folder, mirror, asked, variables, **GameOutput.pipes(COLLECTED)
+            ) as tree:
+                output = GameOutput(tree.process, COLLECTED)
+                hang = watchdog.wait(tree, folder, lambda at: pulse(at / request.seconds))
+            output.finish()
+            printed = mirror.with_real_names("".join(each.text for each in output.take()))
+            outcome = Outcome(folder, mirror, self._launch, tree.process.returncode, printed, hang)
+            return outcome.run(request, known, asked["installed"])
+
+    def _known_code(self, patch: Mapping[str, bytes]) -> KnownCode:
+        return self._known.setdefault(frozenset(patch.items()), KnownCode())
+
+    def _prepared(self) -> tuple[Path, Copies]:
+        with self._lock:
+            if self._workspace is None:
+                scratch = self._resources.enter_context(closing(Scratch())).folder
+                (scratch / "cache").mkdir()
+                self._workspace = scratch, Copies(self._launch, scratch)
+            return self._workspace
+
+    @contextmanager
+    def _run_folder(self) -> Iterator[Path]:
+        folder = self._prepared()[0] / f"r{next(self._numbers)}"
+        try:
+            with blame(folder):
+                (folder / "tmp").mkdir(parents=True)
+            yield folder
+        finally:
+            remove_folder(folder)
+
+    def _start(
+        self,
+        folder: Path,
+        mirror: Mirror,
+        request: dict[str, Any] | None,
+        variables: dict[str, str],
+        **popen: Any,
+    ) -> ProcessTree:
+        launch, scratch = self._launch, folder.parent
+        cache = str(scratch / "cache")
+        settings = {"copy": str(mirror.root), "cache": cache, "network": self._network}
+        with blame(folder):
+            (folder / files.SETTINGS).write_bytes(
+                msgspec.json.encode(settings | {"request": request})
+            )
+        imported = filter(None, launch.environment.get("PYTHONPATH", "").split(os.pathsep))
+        ours = {
+            "PYTHONPATH": os.pathsep.join([str(PROBE / "startup"), *imported]),
+            "LOOPSCOPE_CHECK": str(folder),
+            "PWD": str(mirror.copy_of(launch.folder)),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp")),
+            **dict.fromkeys(SHARED_CACHES, cache),
+        }
+        python, *arguments = launch.words
         return ProcessTree(
-            self._target.words,
-            scratch=folder,
-            cwd=self._target.folder,
-            env=os.environ | QUIET | temporary | ours,
+            [python, *(_in_copy(word, mirror) for word in arguments)],
+            scratch=scratch,
+            cwd=mirror.copy_of(launch.folder),
+            env=launch.environment | variables | ours,
             stdin=subprocess.DEVNULL,
-            stdout=out,
-            stderr=errors,
+            **popen,
         )
 
-    def _decoded(self, report: bytes, known: KnownCode) -> Run:
-        line, _, rest = report.partition(b"\n")
-        header = msgspec.json.decode(line)
-        numbers, frames = np.frombuffer(rest, np.float64), header["frames"]
-        known.learn(header)
-        self._adopted |= set(header["adopted"])
-        for placed in (header.get("cap"), header.get("crash")):
-            if placed and placed["place"]:
-                placed["place"] = list(Place(**placed["place"]))
-        facts = {
-            field.name: msgspec.convert(header[field.name], field.type)
-            for field in msgspec.structs.fields(Run)
-            if header.get(field.name) not in (None, {})
-        }
-        found = list(tracks(header["followers"], numbers[frames:], frames))
-        return Run(numbers[:frames], found, **facts)
+
+def _in_copy(word: str, mirror: Mirror) -> str:
+    """An argument that names one of the game's files by its full path names the copy's instead."""
+    option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+    path = Path(value)
+    if not path.is_absolute() or inside_installed(path) or path.parent.name in ("bin", "Scripts"):
+        return word
+    copy = mirror.copy_of(path.resolve())
+    is_copied = os.path.exists(copy) or (  # noqa: PTH110  any word may come, however long
+        copy.parent.is_dir() and not os.path.exists(path)  # noqa: PTH110
+    )
+    return f"{option}{equals}{copy}" if is_copied else word
 
 
-def _refuse_isolated(words: tuple[str, ...]) -> None:
-    """Without our start-up code, the game would run for real, on the user's own files."""
-    if Path(words[0]).name.lower().startswith("py"):
-        for word in words[1:]:
-            if not word.startswith("-") or word.startswith(("-m", "-c", "-X", "-W")):
-                break
-            if not word.startswith("--") and set(word) & set("EIS"):
-                raise LoopscopeError(f"a check cannot reach a Python that is started with {word}")
+def _encoded(request: Request) -> dict[str, Any]:
+    schedule = request.schedule
+    pacing = Pacing.of(HOME) if schedule is None else _pacing(schedule)
+    is_steady = len(pacing.gaps) == 1 and not any(pacing.update_cost + pacing.render_cost)
+    fields = request._replace(schedule=None, patch={})._asdict()
+    return fields | {"pacing": pacing, "is_home": schedule is None, "is_only_a_display": is_steady}
 
 
-def _last_line(output: IO[bytes]) -> str:
-    output.seek(max(output.seek(0, os.SEEK_END) - OUTPUT_TAIL, 0))
-    return output.read().decode(errors="replace").strip().rpartition("\n")[2].strip()
-
-
-def _encoded(request: Request, more: Mapping[str, object]) -> bytes:
-    fields = request._asdict() | {"schedule": request.schedule and request.schedule._asdict()}
-    fields |= {"patch": None, **more}
-    fields |= {"frame_patience": FRAME_PATIENCE, "loading_patience": LOADING_PATIENCE}
-    return msgspec.json.encode(fields, enc_hook=lambda array: array.tolist())
-
-
-def _wait(tree: ProcessTree, folder: Path, pulse: Callable[[float], object]) -> bool:
-    """Wait for the game to end. Returns False if it has to be given up on."""
-    reached, deadline = 0.0, time.monotonic() + LOADING_PATIENCE + GRACE
-    while tree.process.poll() is None or (not any(folder.glob("*.frames")) and tree.alive):
-        with suppress(OSError, ValueError):  # it is not there yet, or half written
-            if (now := float((folder / "progress").read_text())) != reached:
-                reached, deadline = now, time.monotonic() + FRAME_PATIENCE + GRACE
-        pulse(reached)
-        if time.monotonic() > deadline:
-            return False
-        with suppress(subprocess.TimeoutExpired):
-            tree.process.wait(10 * POLL_SECONDS)
-            if not any(folder.glob("*.frames")):
-                time.sleep(POLL_SECONDS)
-    return True
+def _pacing(schedule: Schedule) -> Pacing:
+    """With vsync off, a schedule does not tell the display's rate."""
+    hz = round(1000 / float(np.median(schedule.gaps[:30])), 2)
+    return Pacing.of_schedule("", hz if hz < FASTEST_HZ else HOME.hz, schedule)

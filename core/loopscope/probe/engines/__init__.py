@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import time
-from functools import partial
 
 from ..imports import ImportWatcher
 from ..observer import Observer
-from . import arcade, panda3d, pygame, pyglet, pymunk, pyxel, raylib, runner
+from . import arcade, panda3d, pygame, pyglet, pymunk, pyxel, raylib
 from .wrappers import napping
 
 PATCHES = {
@@ -21,12 +20,14 @@ PATCHES = {
     "pymunk.space": pymunk.patch,
     "pyxel": pyxel.patch,
     "raylib": raylib.patch,
-    "pyray": raylib.patch,
+    "pyray": raylib.patch_pyray,
     "direct.showbase.ShowBase": panda3d.patch,
-    "loopscope.loops.runner": runner.patch,
 }
 
 
-def install(observer: Observer) -> None:
+def install(observer: Observer, is_steered: bool) -> None:
+    """`is_steered`: the clock may become ours, so the engines' timers must be able to follow it."""
     time.sleep = napping(observer, time.sleep)
-    ImportWatcher({name: partial(patch, observer) for name, patch in PATCHES.items()}).install()
+    ImportWatcher.bound(PATCHES, observer).install()
+    if is_steered:
+        ImportWatcher.bound({"pygame": pygame.patch_timers}, observer).install()

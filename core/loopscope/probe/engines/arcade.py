@@ -17,7 +17,8 @@ class Arcade(Engine):
         super().__init__("arcade")
         self.window: Any = None
         self._observer, self._module = observer, module
-        self._named: object = None
+        self.update_rate = 0.0
+        """Seconds. Arcade 2 does not keep it."""
 
     def handlers(self, name: str) -> list[Any]:
         """The game's own. Arcade sends every event to every game, whether it listens or not."""
@@ -27,41 +28,36 @@ class Arcade(Engine):
 
     def name_loop(self) -> None:
         """Say which of Loopscope's policies models this game, so that advice is in its terms."""
-        settings, tape = self._fixed_settings(), self._observer.tape
-        if (tape, settings) == self._named:
-            return
-        self._named = tape, settings
+        settings = self._fixed_settings()
         # A tape with settings that are out of range would be refused.
         if 0.1 <= settings["delta"] <= 1000 and 0 <= (settings["fixed_frame_cap"] or 0) <= 100_000:
             self.policy = "arcade"
-            tape.flush_rows_before({"type": "loop", "policy": "arcade", "settings": settings})
+            self._observer.name_loop("arcade", settings)
 
     def settings(self) -> dict[str, Any]:
-        rates = {
-            name: round(1 / getattr(self.window, f"_{name}"), 6)
-            for name in ("update_rate", "draw_rate")
-            if getattr(self.window, f"_{name}")
-        }
+        periods = {"update_rate": self.update_rate, "draw_rate": self._draw_rate()}
+        rates = {name: round(1 / period, 6) for name, period in periods.items() if period}
         return {**rates, **(self._fixed_settings() if self.policy else {})}
 
     def change(self, settings: dict[str, Any], policy: str | None) -> None:
         window = self.window
-        update, draw = (
-            1 / settings[name] if name in settings else getattr(window, f"_{name}")
-            for name in ("update_rate", "draw_rate")
-        )
+        update = 1 / settings["update_rate"] if "update_rate" in settings else self.update_rate
+        draw = 1 / settings["draw_rate"] if "draw_rate" in settings else self._draw_rate()
         if hasattr(window, "_dispatch_frame") and draw < update:
             # One timer does both, so it cannot draw more often than it updates.
             update = draw = update if "update_rate" in settings else draw
-        if update != window._update_rate:
+        if update != self.update_rate:
             window.set_update_rate(update)
-        if draw != window._draw_rate:
+        if draw != self._draw_rate():
             window.set_draw_rate(draw)
         if "delta" in settings:
             step = settings["delta"] / 1000
             window._fixed_rate = self._module.GLOBAL_FIXED_CLOCK._fixed_rate = step
         if "fixed_frame_cap" in settings:
             window._fixed_frame_cap = settings["fixed_frame_cap"]
+
+    def _draw_rate(self) -> float:
+        return getattr(self.window, "_draw_rate", 0.0)
 
     def _fixed_settings(self) -> dict[str, Any]:
         cap = self.window._fixed_frame_cap
@@ -77,13 +73,16 @@ def patch(observer: Observer, module: Any) -> None:
     @wraps(real_set_rate)
     def set_update_rate(window: Any, rate: float) -> Any:
         if not engine.window:
-            observer.sites.note("cap")
+            observer.note_site("cap")
+        engine.update_rate = rate
         return real_set_rate(window, rate)
 
     @wraps(real_updates)
     def dispatch_updates(window: Any, *args: Any, **kwargs: Any) -> Any:
         engine.window = window
-        observer.rate = round(1 / window._update_rate, 6) if window._update_rate else 0
+        engine.update_rate = getattr(window, "_update_rate", engine.update_rate)
+        observer.rate = round(1 / engine.update_rate, 6) if engine.update_rate else 0
+        observer.waits_for_display = bool(window.vsync)
         observer.beat(DISPATCHED, id(window), engine)
         return real_updates(window, *args, **kwargs)
 
@@ -99,10 +98,10 @@ def patch(observer: Observer, module: Any) -> None:
         if observer.updates:
             counts_on_update = False
         elif counts_on_update:
-            step = window._update_rate if uses == {BY_FRAME} else args[1]
+            step = engine.update_rate if uses == {BY_FRAME} else args[1]
             observer.has_updated = True
             observer.end_update(began, id(window), step * 1000)
-            observer.sites.note_function("step", handlers[-1])
+            observer.note_site("step", handlers[-1])
         return result
 
     @wraps(real_event)
@@ -111,7 +110,7 @@ def patch(observer: Observer, module: Any) -> None:
             fixed = engine.handlers("on_fixed_update")
             if fixed and args[0] == "on_fixed_update":
                 engine.name_loop()
-                observer.sites.note_function("step", fixed[-1])
+                observer.note_site("step", fixed[-1])
                 with Update(observer, id(window), args[1] * 1000):
                     return real_event(window, *args)
             if not fixed and args[0] == "on_update" and (handlers := engine.handlers("on_update")):

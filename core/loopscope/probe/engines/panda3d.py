@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from functools import wraps
 from typing import Any
 
@@ -31,9 +32,11 @@ class Panda3D(Engine):
 def patch(observer: Observer, module: Any) -> None:
     engine = Panda3D(module.ClockObject)
     real = getattr(module.ShowBase, RENDER_TASK)
+    sync_video = sys.modules["panda3d.core"].ConfigVariableBool("sync-video")
 
     @wraps(real)
     def render(base: Any, task: Any) -> Any:
+        observer.waits_for_display = bool(sync_video)
         result = present(observer, real, base, task)
         observer.note_drawn()
         observer.beat(PRESENTED, id(base), engine)

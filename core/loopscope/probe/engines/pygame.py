@@ -8,9 +8,9 @@ from typing import Any
 
 from ..engine import Engine
 from ..observer import Observer
-from ..signs import PRESENTED, TICKED
+from ..signs import PATCHED, PRESENTED, TICKED
+from ..stand_in import stand_in, subclass
 from ..stopwatch import IDLE, LIMITER, SPIN
-from .pygame_input import record_input
 from .pygame_time import SteeredClock, Timers
 from .wrappers import caller, napping, present, timed
 
@@ -38,26 +38,27 @@ class Pygame(Engine):
         pygame = sys.modules["pygame"]
         return bool(pygame.display.get_init() and pygame.event.peek(pygame.QUIT))
 
-    def presenting(self, real: Any) -> Any:
+    def presenting(self, real: Any, is_partial: bool = False) -> Any:
         observer = self._observer
 
         @wraps(real)
         def presenting(*args: Any, **kwargs: Any) -> Any:
             result = present(observer, real, *args, **kwargs)
             if observer.note_drawn():
-                if observer.signs.sign == PRESENTED and observer.signs.site == caller():
+                if observer.signs.sign <= PRESENTED and observer.signs.site == caller():
                     # The game has no clock, so any cap is ours.
                     observer.rate = self.cap or 0
                     if self.cap:
                         timed(observer, LIMITER, self._limiter.tick, self.cap)
-                observer.beat(PRESENTED, caller(), self)
+                is_patch = is_partial and bool(args) and not isinstance(args[0], list)
+                observer.beat(PATCHED if is_patch else PRESENTED, caller(), self)
                 self.post_timers()
             return result
 
         return presenting
 
     def post_timers(self) -> None:
-        if self.timers and self._observer.clock.disturbed:
+        if self.timers and self._observer.clock.is_ours:
             self.timers.post_due()
 
 
@@ -71,37 +72,57 @@ def patch(observer: Observer, pygame: Any) -> None:
     pygame.time.Clock = _clock_class(observer, engine, pygame.time.Clock)
     if hasattr(pygame, "Clock"):
         pygame.Clock = pygame.time.Clock
-    for name in ("flip", "update"):
-        setattr(pygame.display, name, engine.presenting(getattr(pygame.display, name)))
+    pygame.display.flip = engine.presenting(pygame.display.flip)
+    pygame.display.update = engine.presenting(pygame.display.update, is_partial=True)
+    _patch_display(observer, pygame)
     if hasattr(getattr(pygame, "Window", None), "flip"):
-        pygame.Window = pygame.window.Window = _presenting_class(engine, pygame.Window, "flip")
+        flip = engine.presenting(pygame.Window.flip)
+        pygame.Window = pygame.window.Window = subclass(pygame.Window, flip=flip)
     for name in ("wait", "delay"):
         setattr(pygame.time, name, napping(observer, getattr(pygame.time, name)))
     _patch_idling(observer, pygame)
-    if observer.options.steered:
-        engine.timers = Timers(observer.clock, pygame)
-    if observer.options.keys:
-        record_input(observer, pygame)
+
+
+def patch_timers(observer: Observer, pygame: Any) -> None:
+    engine_of(observer).timers = Timers(observer.clock, pygame)
 
 
 def patch_renderer(observer: Observer, video: Any) -> None:
-    video.Renderer = _presenting_class(engine_of(observer), video.Renderer, "present")
+    real = video.Renderer
+
+    def create(renderer: Any, *args: Any, **kwargs: Any) -> None:
+        observer.waits_for_display = bool(kwargs.get("vsync", any(args[3:4])))
+        real.__init__(renderer, *args, **kwargs)
+
+    present = engine_of(observer).presenting(real.present)
+    video.Renderer = subclass(real, __init__=create, present=present)
     if hasattr(package := sys.modules["pygame._sdl2"], "Renderer"):
         package.Renderer = video.Renderer  # type: ignore[attr-defined]
 
 
-def _presenting_class(engine: Pygame, real: type, method: str) -> type:
-    """A subclass, as pygame's classes cannot be patched. What pygame makes itself passes for it."""
+def _patch_display(observer: Observer, pygame: Any) -> None:
+    display, real_set_mode = pygame.display, pygame.display.set_mode
+    observer.waits_for_display = False
 
-    class Lenient(type):
-        def __instancecheck__(cls, instance: object) -> bool:
-            return (
-                isinstance(instance, real) if cls is made else super().__instancecheck__(instance)
-            )
+    def set_mode(*args: Any, **kwargs: Any) -> Any:
+        asked = {**dict(zip(("size", "flags", "depth", "display", "vsync"), args)), **kwargs}
+        # The original pygame heeds it only for a window that OpenGL or a renderer presents.
+        is_heeded = hasattr(pygame, "IS_CE") or asked.get("flags", 0) & (
+            pygame.OPENGL | pygame.SCALED
+        )
+        observer.waits_for_display = bool(asked.get("vsync") and is_heeded)
+        return real_set_mode(*args, **kwargs)
 
-    fields = {method: engine.presenting(getattr(real, method)), "__module__": real.__module__}
-    made = Lenient(real.__name__, (real,), fields)
-    return made
+    def rate() -> int:
+        return round(observer.refresh_rate(real_rate()))
+
+    def rates() -> list[int]:
+        return [round(observer.refresh_rate(each)) for each in real_rates()]
+
+    display.set_mode = stand_in(real_set_mode, set_mode)
+    if real_rate := getattr(display, "get_current_refresh_rate", None):
+        real_rates = display.get_desktop_refresh_rates
+        display.get_current_refresh_rate, display.get_desktop_refresh_rates = rate, rates
 
 
 def _patch_idling(observer: Observer, pygame: Any) -> None:
@@ -131,11 +152,10 @@ def _clock_class(observer: Observer, engine: Pygame, real_clock: Any) -> type:
             if framerate or site == observer.signs.site:
                 framerate = framerate if engine.cap is None else engine.cap
                 observer.rate = max(framerate, 0)
-            if not observer.presents:
-                observer.pace()
-            before = stopwatch.switch(LIMITER if game_clock.disturbed else phase)
+            observer.pace_if_not_drawn()
+            before = stopwatch.switch(LIMITER if game_clock.is_ours else phase)
             try:
-                if game_clock.disturbed:
+                if game_clock.is_ours:
                     self._current = self._steered
                     passed = self._steered.tick(framerate)
                 else:
@@ -144,7 +164,7 @@ def _clock_class(observer: Observer, engine: Pygame, real_clock: Any) -> type:
             finally:
                 stopwatch.switch(before)
             if framerate or not observer.rate:
-                observer.sites.note("cap")
+                observer.note_site("cap")
             observer.beat(TICKED, site, engine)
             engine.post_timers()
             return passed

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..clocks import MS, GameClock, wait
+from ..clocks import MS, Clock
 from ..stand_in import stand_in
 
 FPS_FRAMES = 10  # pygame averages its frame rate over this many
@@ -13,7 +13,7 @@ FPS_FRAMES = 10  # pygame averages its frame rate over this many
 class SteeredClock:
     """pygame.time.Clock on the game's time. Like it, it counts whole milliseconds."""
 
-    def __init__(self, clock: GameClock) -> None:
+    def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._last = self._counted_from = clock.now() // MS
         self._time = self._raw_time = self._counted = 0
@@ -28,7 +28,7 @@ class SteeredClock:
     def tick(self, framerate: float) -> int:
         self._raw_time = self._clock.now() // MS - self._last
         if framerate > 0:
-            wait((int(1000 / framerate) - self._raw_time) * MS)
+            self._clock.wait((int(1000 / framerate) - self._raw_time) * MS)
         now = self._clock.now() // MS
         self._time, self._last = now - self._last, now
         self._counted += 1
@@ -54,9 +54,9 @@ class _Timer:
 
 
 class Timers:
-    """get_ticks and set_timer. SDL keeps the timers until the game's clock is first disturbed."""
+    """get_ticks and set_timer. SDL keeps the timers until the game's clock becomes ours."""
 
-    def __init__(self, clock: GameClock, pygame: Any) -> None:
+    def __init__(self, clock: Clock, pygame: Any) -> None:
         self._clock, self._pygame = clock, pygame
         self._timers: dict[int, _Timer] = {}
         self._set_real_timer = real_timer = pygame.time.set_timer
@@ -64,14 +64,11 @@ class Timers:
 
         def get_ticks() -> int:
             nonlocal latest
-            ticks: int = real_ticks()
-            if ticks and clock.disturbed:
-                ticks = max(latest, ticks - round(clock.behind() / MS))
-            latest = ticks
-            return ticks
+            latest = max(latest, int(clock.from_engine(real_ticks() * MS) // MS))
+            return latest
 
         def set_timer(event: Any, millis: int, loops: int = 0) -> None:
-            real_timer(event, 0 if clock.disturbed else millis, loops)
+            real_timer(event, 0 if clock.is_ours else millis, loops)
             event = event if hasattr(event, "type") else pygame.event.Event(event)
             self._timers.pop(event.type, None)
             if millis > 0:
@@ -79,7 +76,7 @@ class Timers:
 
         pygame.time.get_ticks = stand_in(real_ticks, get_ticks)
         pygame.time.set_timer = stand_in(real_timer, set_timer)
-        clock.on_disturbed.append(self._take_over)
+        clock.on_ours.append(self._take_over)
 
     def post_due(self) -> None:
         now = self._clock.now()

@@ -1,4 +1,4 @@
-"""pyglet 2 and 3: a frame begins when a window is presented, or with no window at a timer."""
+"""pyglet: a frame begins when a window is presented, or with no window at a timer."""
 
 from __future__ import annotations
 
@@ -7,14 +7,10 @@ from functools import cache, wraps
 from typing import Any
 
 from ..engine import Engine
-from ..inputs import Inputs
 from ..observer import Observer
 from ..signs import PRESENTED, TIMER
 from ..stopwatch import IDLE, LIMITER, PRESENT, WORK
 from .wrappers import present, timed
-
-BUTTONS = {1: "left", 2: "middle", 4: "right"}
-KEY_NAMES = {"enter": "return", "num_enter": "kp_enter"}
 
 
 class Pyglet(Engine):
@@ -57,19 +53,18 @@ def engine_of(observer: Observer) -> Pyglet:
 
 
 def patch_window(observer: Observer, module: Any) -> None:
-    engine, inputs = engine_of(observer), Inputs(observer)
+    engine = engine_of(observer)
     name = "present" if hasattr(module.Window, "present") else "flip"
     real_present, real_dispatch = getattr(module.Window, name), module.BaseWindow.dispatch_event
 
     @wraps(real_present)
     def flip(window: Any) -> None:
+        observer.waits_for_display = bool(window.vsync)
         present(observer, real_present, window)
         engine.presented(window)
 
     @wraps(real_dispatch)
     def dispatch_event(window: Any, *args: Any) -> Any:
-        if observer.options.keys:
-            _note_input(inputs, module.key, window, args)
         # Input is handled inside the event loop's wait, but is the game's work.
         if observer.stopwatch.phase in (LIMITER, IDLE):
             return timed(observer, WORK, real_dispatch, window, *args)
@@ -88,6 +83,7 @@ def patch_context(observer: Observer, module: Any) -> None:
         if observer.stopwatch.phase == PRESENT or not getattr(context, "_frame_active", True):
             real(context)
         else:
+            observer.waits_for_display = bool(context.window.vsync)
             present(observer, real, context)
             engine.presented(context.window)
 
@@ -116,7 +112,7 @@ def patch_clock(observer: Observer, module: Any) -> None:
         def schedule(clock: Any, func: Any, *args: Any, **kwargs: Any) -> Any:
             if _redraws(func) and "arcade" not in sys.modules:
                 if not engine.redraw:
-                    observer.sites.note("cap")
+                    observer.note_site("cap")
                 engine.redraw, observer.rate = (clock, func), rate_of(*args, **kwargs)
             return real(clock, func, *args, **kwargs)
 
@@ -138,7 +134,9 @@ def patch_clock(observer: Observer, module: Any) -> None:
     clock = module.Clock
     clock.call_scheduled_functions = call_scheduled_functions
     clock.schedule = scheduling(clock.schedule, lambda: 0)
-    clock.schedule_interval = scheduling(clock.schedule_interval, lambda interval: 1 / interval)
+    clock.schedule_interval = scheduling(
+        clock.schedule_interval, lambda interval: 1 / interval if interval else 0
+    )
 
 
 def _redraws(function: object) -> bool:
@@ -148,15 +146,3 @@ def _redraws(function: object) -> bool:
 def _fastest_timer(clock: Any) -> Any:
     timers = [t for t in clock._schedule_interval_items if t.interval and not _redraws(t.func)]
     return min(timers, key=lambda timer: (timer.interval, id(timer)), default=None)
-
-
-def _note_input(inputs: Inputs, keys: Any, window: Any, event: tuple[Any, ...]) -> None:
-    kind, *args = event
-    if kind in ("on_key_press", "on_key_release"):
-        name = keys.symbol_string(args[0]).lower().lstrip("_")
-        inputs.key(KEY_NAMES.get(name, name.replace("num_", "kp_")), kind == "on_key_press")
-    elif kind in ("on_mouse_motion", "on_mouse_drag"):
-        inputs.move(args[0], window.height - 1 - args[1])
-    elif kind in ("on_mouse_press", "on_mouse_release"):
-        down = kind == "on_mouse_press"
-        inputs.button(BUTTONS.get(args[2], ""), down, args[0], window.height - 1 - args[1])

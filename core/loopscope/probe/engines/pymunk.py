@@ -19,6 +19,6 @@ def patch(observer: Observer, module: Any) -> None:
         finally:
             observer.end_update(began, id(self), dt * 1000)
             if began:
-                observer.sites.note("step")
+                observer.note_site("step", physics=True)
 
     module.Space.step = step

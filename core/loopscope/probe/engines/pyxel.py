@@ -36,9 +36,9 @@ def patch(observer: Observer, pyxel: Any) -> None:
     @wraps(real_init)
     def init(*args: Any, **kwargs: Any) -> Any:
         fps = args[FPS_ARGUMENT] if len(args) > FPS_ARGUMENT else kwargs.get("fps")
-        observer.rate = fps or DEFAULT_FPS
-        observer.sites.note("cap")
-        return _call_as_the_game(real_init, args, kwargs)
+        observer.rate, observer.waits_for_display = fps or DEFAULT_FPS, False
+        observer.note_site("cap")
+        return call_as_the_game(real_init, args, kwargs)
 
     def begin_frame() -> None:
         engine.was_held, behind = False, engine.was_held
@@ -57,7 +57,7 @@ def patch(observer: Observer, pyxel: Any) -> None:
                 begin_frame()
             elif not may_catch_up:
                 return  # Pyxel's own clock was not held, so it would make up for the hold
-            observer.sites.note_function("step", update)
+            observer.note_site("step", update)
             with Update(observer, None, 1000 / observer.rate):
                 guarded(update)
 
@@ -94,7 +94,7 @@ def patch(observer: Observer, pyxel: Any) -> None:
     pyxel.init, pyxel.run, pyxel.flip, pyxel.show = init, run, flip, show
 
 
-def _call_as_the_game(init: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def call_as_the_game(init: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """pyxel.init changes to the folder of the file that calls it, where the game's assets are."""
     game = sys._getframe(2)
     call = compile("init(*args, **kwargs)", game.f_code.co_filename, "eval")

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cache
+import re
+import sys
+from collections.abc import Iterable
+from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 from ..engine import NO_KEYS, Engine
@@ -11,10 +14,16 @@ from ..signs import PRESENTED
 from ..stopwatch import LIMITER, PRESENT
 from .wrappers import keep_rate, timed
 
-NAMES = {
-    "raylib": ("EndDrawing", "SetTargetFPS", "GetFrameTime", "GetTime"),
-    "pyray": ("end_drawing", "set_target_fps", "get_frame_time", "get_time"),
-}
+VSYNC_HINT = 0x40
+REPLACED = (
+    "EndDrawing",
+    "SetTargetFPS",
+    "GetFrameTime",
+    "GetTime",
+    "GetFPS",
+    "GetMonitorRefreshRate",
+)
+USED = (*REPLACED, "IsWindowState")
 
 
 class Raylib(Engine):
@@ -42,11 +51,12 @@ class Raylib(Engine):
 
     def set_target_fps(self, fps: int) -> None:
         self._own_cap = fps
-        self._observer.sites.note("cap")
+        self._observer.note_site("cap")
         self._set_rate(fps if self._cap is None else self._cap)
 
     def end_drawing(self) -> None:
         observer = self._observer
+        observer.waits_for_display = self._library.IsWindowState(VSYNC_HINT)
         observer.pace()
         timed(observer, LIMITER if observer.rate else PRESENT, self._library.EndDrawing)
         keep_rate(observer)
@@ -55,20 +65,41 @@ class Raylib(Engine):
 
     def get_frame_time(self) -> float:
         observer = self._observer
-        return observer.delta / 1e9 if observer.clock.disturbed else self._library.GetFrameTime()
+        return observer.delta / 1e9 if observer.clock.is_ours else self._library.GetFrameTime()
 
     def get_time(self) -> float:
-        return float(self._library.GetTime() - self._observer.clock.behind() / 1e9)
+        return self._observer.clock.from_engine(self._library.GetTime() * 1e9) / 1e9
+
+    def get_fps(self) -> int:
+        delta = self._observer.delta
+        return (
+            round(1e9 / delta) if delta and self._observer.clock.is_ours else self._library.GetFPS()
+        )
+
+    def get_monitor_refresh_rate(self, monitor: int) -> int:
+        return round(self._observer.refresh_rate(self._library.GetMonitorRefreshRate(monitor)))
 
     def _set_rate(self, fps: int) -> None:
         self._library.SetTargetFPS(fps)
         self._observer.rate = max(fps, 0)
 
 
-_engine_of = cache(Raylib)
+def patch(observer: Observer, raylib: Any) -> None:
+    engine = Raylib(observer, SimpleNamespace(**{name: getattr(raylib, name) for name in USED}))
+    replace(raylib, engine, REPLACED)
 
 
-def patch(observer: Observer, module: Any) -> None:
-    engine = _engine_of(observer, module.rl)
-    for name, ours in zip(NAMES[module.__name__], NAMES["pyray"]):
-        setattr(module, name, getattr(engine, ours))
+def replace(raylib: Any, methods: object, names: Iterable[str]) -> None:
+    """Put an object's methods, which have pyray's names, in place of raylib's functions."""
+    vars(raylib).update({name: getattr(methods, _python_name(name)) for name in names})
+
+
+def patch_pyray(observer: Observer, pyray: Any) -> None:
+    """It wraps the C functions themselves, and not those that were replaced."""
+    for name, function in vars(sys.modules["raylib"]).items():
+        if isinstance(function, (MethodType, FunctionType)) and hasattr(pyray.rl, name):
+            setattr(pyray, _python_name(name), function)
+
+
+def _python_name(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z]|[23]D$)", "_", name).lower()

@@ -9,8 +9,8 @@ from typing import Any
 from weakref import WeakKeyDictionary, ref
 
 from ..engine import Engine
-from ..observer import Observer
 from ..output import Output, line
+from ..recording import Recording
 from ..signs import RUNNER
 from ..stopwatch import PHASES
 from ..tapes import LastFrame, Seen, TapeWriter, Timing, split_columns, take
@@ -83,7 +83,7 @@ class Runners(Engine):
             runner.loop = loop.replace(**own)
 
 
-def patch(observer: Observer, module: Any) -> None:
+def _patch(observer: Recording, module: Any) -> None:
     real, runners = module.Runner.tick, Runners()
     tapes: WeakKeyDictionary[object, RunnerTape] = WeakKeyDictionary()
 
@@ -112,7 +112,7 @@ def patch(observer: Observer, module: Any) -> None:
         if runner.time_last_tick is not None and now < runner.time_last_tick:
             tape.event("clock-back", {"ms": runner.time_last_tick - now})
         if observer.tape is tape:
-            observer.sites.note("step")
+            observer.note_site("step")
         # Steps inside the Runner's updates are part of those.
         was_updating, observer.updating, observer.has_updated = observer.updating, True, True
         try:
@@ -120,8 +120,10 @@ def patch(observer: Observer, module: Any) -> None:
             frame = real(runner, engine, now, *args, **kwargs)
         finally:
             observer.updating = was_updating
-        if not observer.presents:
-            observer.pace()  # now, so that the next timestamp that the game takes shows the wait
+        observer.pace_if_not_drawn()  # now, so that the game's next timestamp shows the wait
         return frame
 
     module.Runner.tick = tick
+
+
+PATCHES = {"loopscope.loops.runner": _patch}

@@ -7,7 +7,6 @@ from _thread import get_ident
 from collections.abc import Callable
 from typing import Any
 
-from ..clocks import wait
 from ..observer import Observer
 from ..stand_in import stand_in
 from ..stopwatch import LIMITER, NAP, PRESENT
@@ -45,5 +44,6 @@ def napping(observer: Observer, real: Callable[..., Any]) -> Any:
 
 def keep_rate(observer: Observer) -> None:
     """Do the job of an engine's limiter, which believes that the time of a hold has passed."""
-    if observer.clock.disturbed and observer.rate:
-        timed(observer, LIMITER, wait, observer.began + 1e9 / observer.rate - observer.clock.now())
+    clock = observer.clock
+    if clock.is_ours and observer.rate:
+        timed(observer, LIMITER, clock.wait, observer.began + 1e9 / observer.rate - clock.now())

@@ -1,20 +1,40 @@
-"""Python runs this before the game, because `loopscope record` puts its folder on PYTHONPATH."""
+"""Python runs this before the game, because Loopscope puts its folder on PYTHONPATH."""
 
 import importlib.util
 import json
 import os
 import sys
+import types
 from pathlib import Path
 
 HERE = Path(__file__).parent
+PROBE = HERE.parent
 
 
-def start_probe() -> None:
-    spec = importlib.util.spec_from_file_location("loopscope_probe", HERE.parent / "__init__.py")
+def start_recording(options: str) -> None:
+    spec = importlib.util.spec_from_file_location("loopscope_probe", PROBE / "__init__.py")
     if spec and spec.loader and spec.name not in sys.modules:
         probe = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(probe)
-        probe.start_with(probe.Options(**json.loads(os.environ["LOOPSCOPE_RECORD"])))
+        probe.start_with(probe.Options(**json.loads(options)))
+
+
+def start_in_a_copy(folder: Path) -> None:
+    # Only these packages' folders are wanted. Their __init__ needs more than the game may have.
+    for name, path in (("loopscope_check", PROBE.parent), ("loopscope_check.probe", PROBE)):
+        sys.modules[name] = types.ModuleType(name)
+        sys.modules[name].__path__ = [str(path)]
+    try:
+        settings = json.loads((folder / "settings.json").read_bytes())
+        guard = importlib.import_module("loopscope_check.probe.guard")
+        virtual = settings["request"] and importlib.import_module("loopscope_check.probe.virtual")
+        guard.install(folder, settings)
+        if virtual:
+            virtual.start(folder, settings)
+    except BaseException:
+        # Python would go on to the game, with no guard.
+        sys.excepthook(*sys.exc_info())
+        os._exit(1)
 
 
 def run_the_hidden_one() -> None:
@@ -28,8 +48,11 @@ def run_the_hidden_one() -> None:
         sys.modules.setdefault(__name__, this)
 
 
-# If either raises, Python says so in a line or two and goes on to the game.
+# If a recording cannot start, Python says so in a line or two and goes on to the game.
 try:
-    start_probe()
+    if "LOOPSCOPE_CHECK" in os.environ:
+        start_in_a_copy(Path(os.environ["LOOPSCOPE_CHECK"]))
+    else:
+        start_recording(os.environ["LOOPSCOPE_RECORD"])
 finally:
     run_the_hidden_one()

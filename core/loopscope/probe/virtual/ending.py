@@ -3,23 +3,38 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import json
 import os
+import re
 import sys
-import threading
-import traceback
+from _thread import allocate_lock, start_new_thread
 from array import array
-from base64 import b64encode
+from binascii import b2a_base64
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from time import monotonic
+from time import sleep
 from types import TracebackType
 from typing import Any
 
-from .clock import OTHER_THREAD, real_sleep
-from .game_files import PROBE
+from ..files import (
+    HAS_CHILD,
+    HUNG,
+    NEEDS_SCREEN,
+    OUR_FAULT,
+    PROGRESS,
+    REFUSAL,
+    REFUSED,
+    UNSUPPORTED,
+)
+from ..places import PROBE
+from . import support
 from .session import Session
 
-PULSE_SECONDS = 0.2
+DRIVER_LACKS = re.compile(r"not (currently )?(supported|implemented|available)", re.IGNORECASE)
+PULSE_SECONDS = 0.1
+UNSUPPORTED_PULSES = 8  # outside any import, with no sign of an engine
 real_exit = os._exit
 
 
@@ -27,8 +42,9 @@ class Ending:
     def __init__(self, session: Session, folder: Path) -> None:
         self._session, self._folder = session, folder
         self._crash: dict[str, Any] | None = None
+        self._problem = ""
         self._has_quit = True  # unless we are the ones to end it
-        self._once = threading.Lock()
+        self._once = allocate_lock()
         self._pid = os.getpid()
 
     def install(self) -> None:
@@ -40,15 +56,15 @@ class Ending:
         sys.excepthook = self._note_crash
         vars(os)["_exit"] = exit_at_once
         atexit.register(self._at_exit)
-        threading.Thread(target=self._watch, daemon=True).start()
+        start_new_thread(self._watch, ())
 
-    def _finish(self) -> None:
+    def _finish(self, problem: str = "", has_quit: bool = False) -> None:
         """The game is given no chance to object, or to catch SystemExit."""
-        self._has_quit = False
+        self._has_quit, self._problem = has_quit, self._problem or problem
         try:
             self._report()
         except BaseException:
-            traceback.print_exc()
+            sys.__excepthook__(*sys.exc_info())
         real_exit(0)
 
     def _at_exit(self) -> None:
@@ -60,33 +76,57 @@ class Ending:
     def _note_crash(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
+        import traceback
+
         files = self._session.files
         steps = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(trace)]
-        steps = [step for step in steps if not Path(step[0]).is_relative_to(PROBE)]
-        own = [step for step in steps if files.owns(step[0])] or steps
+        theirs = [step for step in steps if not Path(step[0]).is_relative_to(PROBE)]
+        own = [step for step in theirs if files.owns(step[0])] or theirs
         if isinstance(error, SyntaxError) and error.filename and error.lineno:
             own = [(error.filename, error.lineno)]
         message = traceback.format_exception_only(kind, error)[-1].strip()
-        self._crash = {"message": message, "place": files.place(*own[-1]) if own else None}
-        self._finish()  # now, as the game's other threads could keep it alive
+        place = files.place(*own[-1]) if own else None
+        self._crash = {"message": files.mirror.with_real_names(message), "place": place}
+        self._finish(self._cause(error))  # now, as the game's other threads could keep it alive
+
+    def _cause(self, error: BaseException) -> str:
+        said = " ".join(map(str, _chain(error)))
+        if REFUSAL in said or (type(error).__module__ == "sqlite3" and "authoriz" in said):
+            return REFUSED
+        if type(error).__module__ == "pygame" and DRIVER_LACKS.search(said):
+            return OUR_FAULT
+        if (
+            isinstance(error, OSError) and error.errno == errno.ENOSPC
+        ):  # the disk with our copy is full
+            return OUR_FAULT
+        return ""
 
     def _watch(self) -> None:
-        """Tell how far the run is, and end it if the game stops giving frames."""
-        session = self._session
-        frames, since = 0, monotonic()
+        """Tell how far the run is, and end it if it will give no more frames."""
+        session, frames, pulses = self._session, 0, 0
         while True:
-            real_sleep(PULSE_SECONDS)
+            sleep(PULSE_SECONDS)
+            loop = sys._current_frames().get(session.clock.thread)
             if len(session.times) != frames:
-                frames, since = len(session.times), monotonic()
-                (self._folder / "progress").write_text(repr(session.times[-1]))
-            patience = session.request["frame_patience" if frames else "loading_patience"]
-            if monotonic() - since > patience and (
-                frames or not (self._folder / "progress").exists()
-            ):
-                place = session.files.caller(sys._current_frames().get(session.clock.thread))
-                message = f"no frame came for {patience:g} s"
-                self._crash = {"message": message, "place": place, "hung": True}
+                frames = len(session.times)
+                with suppress(OSError):
+                    (self._folder / PROGRESS).write_text(repr(session.times[-1]))
+            elif (self._folder / HUNG).exists():
+                message = (self._folder / HUNG).read_text()
+                self._crash = {
+                    "message": message,
+                    "place": session.files.caller(loop),
+                    "hung": True,
+                }
                 self._finish()
+            elif not frames and not support.is_importing(session.files, loop):
+                pulses += 1
+                if pulses == UNSUPPORTED_PULSES and self._has_no_engine():
+                    self._finish(UNSUPPORTED)
+
+    def _has_no_engine(self) -> bool:
+        is_launcher = (self._folder / HAS_CHILD).exists()
+        return not is_launcher and not support.may_be_supported(self._session.files)
 
     def _report(self) -> None:
         if os.getpid() != self._pid:
@@ -94,8 +134,6 @@ class Ending:
         with self._once:
             path = self._folder / f"{self._pid}.report"
             if not path.exists():
-                sys.settrace(None)
-                self._note_other_threads()
                 header, numbers = self._contents()
                 draft = path.with_suffix(".part")
                 draft.write_bytes(json.dumps(header).encode() + b"\n" + numbers.tobytes())
@@ -103,33 +141,49 @@ class Ending:
                 if self._session.times:
                     path.with_suffix(".frames").touch()  # nothing more is worth waiting for
 
-    def _note_other_threads(self) -> None:
-        """They run in real time, which has hardly passed."""
-        session, frames = self._session, sys._current_frames()
-        for thread in threading.enumerate():
-            is_games = isinstance(thread, threading.Timer) or session.files.frames(
-                frames.get(thread.ident or 0)
-            )
-            if is_games and thread.ident != session.clock.thread:
-                session.clock.uncontrolled.add(OTHER_THREAD)
-
     def _contents(self) -> tuple[dict[str, Any], array[float]]:
-        """A line of JSON, and then the frames' times and the watcher's rows as doubles."""
-        session = self._session
+        """A line of JSON, and then the frames' times and the watcher's rows, as doubles."""
+        session, stacks = self._session, sys._current_frames()
+        unpaced = (stacks.get(thread.ident) for thread in list(session.clock.threads.unpaced))
+        if any(map(session.files.caller, unpaced)):
+            session.clock.uncontrolled.add("a thread of its own")
         watched, rows = session.watcher.report(session.times)
         header = {
-            **watched,
             "frames": len(session.times),
-            "stopped": [frame for frame in session.stopped if frame < len(session.times)],
-            "adopted": sorted(session.files.adopted),
+            "watched": watched,
+            "problem": self._problem,
+            "installed": sorted(session.files.installed),
+            "other_engine": support.other_engine(),
+            "buttons": watched["buttons"],
+            "first_ran": watched["first_ran"],
+            "cap": session.cap and {"place": session.cap[0], "fps": session.cap[1]},
+            "follows_display": session.follows_display,
             "uncontrolled": sorted(session.clock.uncontrolled),
             "crash": self._crash,
             "has_quit": self._has_quit,
             "pictures": [
-                {"time": time, "image": b64encode(image).decode()}
+                {"time": time, "image": b2a_base64(image, newline=False).decode()}
                 for time, image in session.pictures
             ],
+            "engine": session.engine_name,
             "notes": sorted(session.notes),
-            **session.facts,
         }
         return header, array("d", session.times) + rows
+
+
+def has_screen() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY"))
+
+
+def needs_screen(session: Session) -> None:
+    """The host may start a virtual one, and run the game again."""
+    if not has_screen():
+        session.finish(NEEDS_SCREEN)
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    """An error, and those that led to it."""
+    for _ in range(10):
+        if error:
+            yield error
+            error = error.__cause__ or error.__context__

@@ -1,99 +1,76 @@
-"""Which source files are the game's own, and what they say."""
+"""Places in the game's own files, by the names that they have in the user's folder."""
 
 from __future__ import annotations
 
 import linecache
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from types import FrameType
-from typing import Any
 
-from ..places import SCRIPT_ARGUMENTS
+from ...source.model import Place
+from ..mirror import Mirror
+from ..places import SCRIPT_ARGUMENTS, inside_installed, own_file
 
-ENGINES = {"pygame", "pgzero", "pgzrun", "pyglet", "arcade", "pymunk", "numpy"}
-ENGINES |= {"loopscope", "loopscope_app"}
-INSTALLED = {"site-packages", "dist-packages"}
-STANDARD_LIBRARY = Path(os.__file__).parent
-PROBE = Path(__file__).parents[1]
-# Loopscope itself may be installed from a checkout.
-OURS = (PROBE.parent, PROBE.parents[2] / "app" / "loopscope_app")
+SUPPORTED = ("pygame", "pgzero", "pgzrun", "pyglet", "arcade", "raylib", "pyray", "pyxel")
+SUPPORTED += ("panda3d", "direct", "ursina", "loopscope", "loopscope_probe", "probe")
+LIBRARIES = ("pgzrun.py", "loopscope_app", "click", "typer", "pygame_menu", "cocos")
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep  # noqa: PTH120  text is quicker to test
 
 
 class GameFiles:
-    """The game is whatever is not installed, and any installed package that runs the loop."""
+    def __init__(self, mirror: Mirror, started_in: Path, installed: Sequence[str]) -> None:
+        self.mirror, self._started_in = mirror, started_in
+        self.installed = set(installed)
+        """The packages of a game that lies among the libraries."""
+        self._folder = Path.cwd()
+        self.owns = cache(self._owns)
 
-    def __init__(self) -> None:
-        self._owned: dict[str, bool] = {}
-        self.adopted: set[str] = set()
-        """The installed packages and modules that belong to the game."""
-        self._started_in = Path.cwd()
-
-    def owns(self, filename: str) -> bool:
-        owned = self._owned.get(filename)
-        if owned is None:
-            owned = self._owned[filename] = self._decide(filename)
-        return owned
-
-    def adopt_callers(self) -> bool:
-        """The code that ends a frame belongs to the game. Returns whether any of it is new."""
-        known = len(self.adopted)
-        for frame in stack(sys._getframe()):
-            path = Path(frame.f_code.co_filename)
-            inside = _inside_installed(path)
-            if inside and (inside[0] not in ENGINES or "examples" in inside):
-                depth = inside.index("examples") if inside[0] in ENGINES else 0
-                self.adopted.add(
-                    str(Path(*path.parts[: len(path.parts) - len(inside) + depth + 1]))
-                )
-                if len(inside) == 1:  # a game that is installed as loose modules
-                    self.adopted.update(map(str, path.parent.glob("*.py")))
-        if len(self.adopted) > known:
-            self._owned.clear()
-        return len(self.adopted) > known
-
-    def frames(self, frame: FrameType | None) -> list[FrameType]:
-        """The game's own part of a stack, innermost first."""
-        return [each for each in stack(frame) if self.owns(each.f_code.co_filename)]
-
-    def place(self, filename: str, line: int) -> dict[str, Any]:
+    def place(self, filename: str, line: int = 0) -> Place:
         # pgzrun compiles a game under its bare name, whichever folder it is in.
         scripts = (script for script in SCRIPT_ARGUMENTS if script.name == filename)
-        path = next(scripts, self._started_in / filename)
-        inside = _inside_installed(path)
-        if inside:
+        path = Path(os.path.normpath(next(scripts, self._folder / filename)))
+        real = shown = self.mirror.real_name(path)
+        if inside := inside_installed(real):
             shown = Path(*inside)
-        elif path.is_relative_to(self._started_in):
-            shown = path.relative_to(self._started_in)
-        else:
-            shown = path
-        text = linecache.getline(str(path), line).strip()
-        return {"file": shown.as_posix(), "line": line, "source": text, "path": str(path)}
+        elif real.is_relative_to(self._started_in):
+            shown = real.relative_to(self._started_in)
+        text = linecache.getline(str(path), line).strip() if line else ""
+        return Place(shown.as_posix(), line, text, str(real))
 
-    def caller(self, frame: FrameType | None) -> dict[str, Any] | None:
+    def caller(self, frame: FrameType | None) -> Place | None:
         """The innermost line of the game's in a stack."""
-        for each in self.frames(frame):
-            return self.place(each.f_code.co_filename, each.f_lineno)
+        for each in stack(frame):
+            if self.owns(each.f_code.co_filename):
+                return self.place(each.f_code.co_filename, each.f_lineno)
         return None
 
-    def _decide(self, filename: str) -> bool:
+    def adopt_callers(self) -> bool:
+        """An installed package that runs the loop is the game. Returns whether that is news."""
+        paths = (inside_installed(frame.f_code.co_filename) for frame in stack(sys._getframe()))
+        packages = {_package(inside) for inside in paths if inside} - {*SUPPORTED, *LIBRARIES}
+        is_news = not packages <= self.installed
+        self.installed |= packages
+        return is_news
+
+    def _owns(self, filename: str) -> bool:
         if filename.startswith("<"):
             return filename == "<string>" and sys.argv[:1] == ["-c"]
-        path = self._started_in / filename
-        if _inside_installed(path):
-            return any(map(path.is_relative_to, self.adopted))
-        return not any(map(path.is_relative_to, (STANDARD_LIBRARY, *OURS)))
+        if inside := inside_installed(filename):
+            return _package(inside) in self.installed
+        return not filename.startswith(STANDARD_LIBRARY) and bool(own_file(filename))
+
+
+def _package(inside: tuple[str, ...]) -> str:
+    """An engine's examples are games, and no part of it. Loose modules all count as one."""
+    if inside[0] in SUPPORTED and "examples" in inside:
+        return f"{inside[0]} examples"
+    return inside[0] if len(inside) > 1 or Path(inside[0]).stem in SUPPORTED else "modules"
 
 
 def stack(frame: FrameType | None) -> Iterator[FrameType]:
     while frame is not None:
         yield frame
         frame = frame.f_back
-
-
-def _inside_installed(path: Path) -> tuple[str, ...]:
-    for depth, part in enumerate(path.parts):
-        if part in INSTALLED:
-            return path.parts[depth + 1 :]
-    return ()

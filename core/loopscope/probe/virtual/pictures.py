@@ -1,4 +1,4 @@
-"""Small pictures of what OpenGL has drawn."""
+"""Small pictures of what a game has drawn."""
 
 from __future__ import annotations
 

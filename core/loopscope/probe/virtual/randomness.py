@@ -13,13 +13,15 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from ..imports import ImportWatcher
+
 DRAWS = (
     *("random", "uniform", "randint", "randrange", "choice", "choices", "sample", "shuffle"),
     *("gauss", "normalvariate", "triangular", "expovariate", "getrandbits"),
 )
 
 
-class Dice:
+class Randomness:
     def __init__(self) -> None:
         self._seed = "0"
         self._streams: dict[object, random.Random] = {}
@@ -40,6 +42,7 @@ class Dice:
         type.__setattr__(random.Random, "seed", seed_generator)
         vars(random).update({name: _Draw(self._drawing(name)).draw for name in DRAWS})
         vars(random)["seed"] = seed_module
+        ImportWatcher({"numpy.random": _seed_numpy}).install()
 
     def reseed(self, seed: str) -> None:
         self._seed = seed
@@ -76,7 +79,7 @@ class _Draw:
         return self._function(sys._getframe(1), *arguments, **options)
 
 
-def seed_numpy(session: object, module: Any) -> None:
+def _seed_numpy(module: Any) -> None:
     real = module.default_rng
     module.seed(0)
     module.default_rng = lambda seed=None: real(random.getrandbits(32) if seed is None else seed)

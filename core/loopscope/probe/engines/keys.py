@@ -1,20 +1,21 @@
-"""Keys and mouse in pygame, as the game reads them: from the event queue, or by polling."""
+"""Keys and mouse for `record --keys`, as the game reads them: from its events, or by polling."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from typing import Any
 
 from ..inputs import Inputs
-from ..observer import Observer
 from ..stand_in import stand_in
 
 BUTTONS = ("left", "middle", "right")
+PYGLET_BUTTONS = {1: "left", 2: "middle", 4: "right"}
+PYGLET_KEYS = {"enter": "return", "num_enter": "kp_enter"}
 
 
-def record_input(observer: Observer, pygame: Any) -> None:
-    inputs = Inputs(observer)
+def _pygame(inputs: Inputs, pygame: Any) -> None:
     # The constants' names are the same on every keyboard layout, unlike those of key.name.
     names = {key: name[2:].lower() for name, key in vars(pygame).items() if name.startswith("K_")}
     mouse_position = pygame.mouse.get_pos
@@ -70,3 +71,29 @@ def _watch(module: Any, name: str, see: Callable[[Any], None]) -> None:
         return result
 
     setattr(module, name, stand_in(real, watched))
+
+
+def _pyglet(inputs: Inputs, module: Any) -> None:
+    real = module.BaseWindow.dispatch_event
+
+    @wraps(real)
+    def dispatch_event(window: Any, *event: Any) -> Any:
+        _note_input(inputs, module.key, window, event)
+        return real(window, *event)
+
+    module.BaseWindow.dispatch_event = dispatch_event
+
+
+def _note_input(inputs: Inputs, keys: Any, window: Any, event: tuple[Any, ...]) -> None:
+    kind, *args = event
+    if kind in ("on_key_press", "on_key_release"):
+        name = keys.symbol_string(args[0]).lower().lstrip("_")
+        inputs.key(PYGLET_KEYS.get(name, name.replace("num_", "kp_")), kind == "on_key_press")
+    elif kind in ("on_mouse_motion", "on_mouse_drag"):
+        inputs.move(args[0], window.height - 1 - args[1])
+    elif kind in ("on_mouse_press", "on_mouse_release"):
+        down = kind == "on_mouse_press"
+        inputs.button(PYGLET_BUTTONS.get(args[2], ""), down, args[0], window.height - 1 - args[1])
+
+
+PATCHES = {"pygame": _pygame, "pyglet.window": _pyglet}
