@@ -14,12 +14,12 @@ from loopscope.errors import explain_json
 from loopscope.files import blame, read_text, write_atomically
 from loopscope.formats.csv_table import text_cell
 from loopscope_app.lessons import course, progress
-from loopscope_app.lessons.progress import Record
+from loopscope_app.lessons.progress import Record, Task
 
 MAX_BYTES = 2**20
 MOST_CODE = 20_000  # characters from one lesson
 MOST_FILES = 10_000
-TOTALS = ("solved", "shown", "predicted right", "predictions", "hints", "attempts")
+TOTALS = ("solved", "shown", "exercises solved", "predicted right", "predicted", "hints", "attempts")
 
 
 class HandIn(Struct):
@@ -41,6 +41,7 @@ class HandIn(Struct):
         return [
             statuses["solved"],
             statuses["shown"],
+            sum(record.tasks.get("write", Task()).result == "solved" for record in records),
             sum(prediction.right for prediction in predictions),
             len(predictions),
             sum(task.hints for task in tasks),

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from loopscope import SettingError, Tape
 from loopscope.charts.lanes import DISPLAY, LANES
@@ -38,6 +38,9 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
     label: str = ""
     plots: list[str] | None = None
     dots: bool | None = None
+    zoom: Annotated[float, Meta(ge=0.1, le=60)] | None = None
+    slow: bool = False
+    """It plays in slow motion."""
     point: str = ""
     """"stage", "dots" or a plot."""
 

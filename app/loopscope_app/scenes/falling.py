@@ -29,7 +29,7 @@ class Falling(Scene):
         return {"landings": self._landings}
 
     def caption(self) -> str:
-        return f"landings: {self._landings}"
+        return f"{self._landings} landings"
 
 
 SCENE = Falling

@@ -33,7 +33,7 @@ class Jump(Scene):
 
     def caption(self) -> str:
         outcome = "clears the ledge" if self._height >= LEDGE else "falls short"
-        return f"{self._height:.0f} px: {outcome}" if self._height else ""
+        return f"{self._height:.0f} px high, {outcome}" if self._height else ""
 
 
 SCENE = Jump

@@ -28,19 +28,15 @@ class Failure(NamedTuple):
     worst: float
 
     @property
-    def place(self) -> str:
-        seconds = self.play.times[self.frame] / 1000
-        return f"On {self.play.machine.name}, frame {self.frame} ({seconds:.2f} s)"
-
-    @property
     def words(self) -> str:
         row, said = self.play.rows[self.frame], MEASURES[self.measure].words.format
         ran = {0: "no update", 1: "1 update"}.get(len(row.steps), f"{len(row.steps)} updates")
-        facts = f"dt was {row.delta:,.1f} ms"
+        seconds = self.play.times[self.frame] / 1000
+        facts = f"On frame {self.frame}, at {seconds:.2f} s, dt was {row.delta:,.1f} ms"
         words = f"{facts}, and {ran} ran." if self.play.updates.any() else f"{facts}."
         words += f" {said(self.value)}"
         if self.worst > 2 * self.value > 0:
-            words += f" It grows to {self.worst:,.0f}."
+            words += f" It grows to {self.worst:,.0f}{MEASURES[self.measure].unit}."
         return words
 
 
@@ -104,7 +100,7 @@ class Exercise:
         ]
         for name, description in self.unseen.items():
             device, speed = device_of(description, chance), SPEED * chance.uniform(*UNSEEN_SPEEDS)
-            title = f"{name} ({_in_words(device, description)})"
+            title = f"{name}, {_in_words(device, description)}"
             machine = Machine(title, device, self.seconds, unseen=True)
             machines.append(machine if "off_course" in self.goal else replace(machine, speed=speed))
         return machines

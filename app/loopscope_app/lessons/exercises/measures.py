@@ -20,6 +20,7 @@ class Measure(NamedTuple):
     """Of a play, and of the exercise's starting code played at 60 Hz."""
     words: str
     """What a value outside the goal means."""
+    unit: str = " ms"
 
 
 def _lead(play: Play) -> Floats:
@@ -99,11 +100,11 @@ def _of_presses(value: Callable[[list[int]], float]) -> Callable[[Play, Play], F
 
 
 MEASURES = {
-    "off_course": Measure(_off_course, "The ball is {:,.0f} px from where it should be."),
+    "off_course": Measure(_off_course, "The ball is {:,.0f} px from where it should be.", " px"),
     "step": Measure(_step, "An update was given a step of {:,.1f} ms."),
     "behind": Measure(_behind, "The game is {:,.0f} ms behind real time."),
     "ahead": Measure(lambda play, _: _lead(play), "The game has jumped {:,.0f} ms ahead."),
-    "speed": Measure(_speed, "The game has run at {:.2f}× speed."),
+    "speed": Measure(_speed, "The game has run at {:.2f}× speed.", "×"),
     "frame_time": Measure(_frame_time, "The player waited {:,.0f} ms for this frame."),
     "picture_behind": Measure(
         lambda play, _: _in_time(play, play.x - play.drawn),
@@ -114,9 +115,10 @@ MEASURES = {
         "The ball is drawn {:,.1f} ms ahead, where it has not been yet.",
     ),
     "judder": Measure(_judder, "The picture moved {:,.1f} ms more or less than dt."),
-    "jumps": Measure(_of_presses(len), "The key was pressed once, and made {:.0f} jumps."),
+    "jumps": Measure(_of_presses(len), "The key was pressed once, and made {:.0f} jumps.", ""),
     "press_wait": Measure(
         _of_presses(lambda waits: waits[0] if waits else np.nan),
         "The key was pressed, and {:.0f} updates ran before the jump.",
+        "",
     ),
 }

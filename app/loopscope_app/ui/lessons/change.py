@@ -9,6 +9,7 @@ from loopscope_app.jobs import Job
 from loopscope_app.lessons.lesson import Check, Step
 from loopscope_app.lessons.listing import LANGUAGES
 from loopscope_app.timers import timer
+from loopscope_app.ui.lessons.editor import LessonCode
 from loopscope_app.ui.lessons.step import Desk, StepPanel
 from loopscope_app.ui.panels.controls import PolicyChoice, SceneChoice, SettingList
 from loopscope_app.ui.widgets.parts import (
@@ -21,7 +22,6 @@ from loopscope_app.ui.widgets.parts import (
     row,
     tab_stops,
 )
-from loopscope_app.ui.widgets.snippet import Code
 
 REST = 500  # ms; the values that a slider passes on its way are not attempts
 SHOW_ME = "See the answer. Your results will say “shown”, and not “solved”."
@@ -46,7 +46,7 @@ class ChangePanel(StepPanel):
         self._help = boxed(row(hint, button("Show me", SHOW_ME, self.solve), None))
         self.parts.addWidget(card("info", self._controls, self.goal, self._help))
         self.parts.addWidget(hints)
-        self.code = Code(scale=1)
+        self.code = LessonCode()
         if languages := lesson.listing.languages:
             choice = Choice("language", "The language of the code.", self._choose_language)
             offered = [(each, LANGUAGES.get(each, each), "") for each in languages]

@@ -34,7 +34,7 @@ class Display(QWidget):
         self.stage.totals = True
         self._notes = column(spacing=0)
         self._play = button("Pause", "Pause or play (Space). ← and → step.", transport.toggle)
-        self._slow = checkbox("Slow motion", "Play at a quarter of the speed.", self._slow_down)
+        self._slow = checkbox("Slow motion", "Play at a quarter of the speed.", self.slow_down)
         self._clock = label(role="muted", wrap=False)
         self._bar = boxed(row(self._play, self._slow, None, self._clock, margin=4, spacing=10))
         parts = Banner(session.notices), boxed(self._notes), self.stage, self.plots, self._bar
@@ -44,7 +44,6 @@ class Display(QWidget):
         session.updated.connect(self._zoom_in)
         for signal in (transport.changed, session.view.pointed, theme.changes().changed):
             signal.connect(self._refresh_bar)
-        transport.set_rate(1.0)
 
     def arrange(self, plots: Collection[str], *, dots: bool, point: str) -> None:
         self.stage.dots, self._point = dots, point
@@ -68,6 +67,9 @@ class Display(QWidget):
 
     def note(self, *widgets: QWidget) -> None:
         """Put something above the stage."""
+        points = theme.font(1 if theme.now.presenting else 1.2).pointSizeF()
+        for widget in widgets:
+            widget.setStyleSheet(f"QLabel {{ font-size: {points}pt }}")
         refill(self._notes, widgets)
 
     def go_to_frame(self, frame: int) -> None:
@@ -85,7 +87,7 @@ class Display(QWidget):
             start, seconds, self._zoom = self._session.view.bounds.start, self._zoom, None
             self._session.view.show(Span(start, start + 1000 * seconds))
 
-    def _slow_down(self, slow: bool) -> None:
+    def slow_down(self, slow: bool) -> None:
         self._transport.set_rate(SLOW_MOTION if slow else 1.0)
 
     def _refresh_bar(self) -> None:

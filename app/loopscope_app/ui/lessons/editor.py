@@ -13,11 +13,19 @@ MOST_LINES = 18
 Key, Move = Qt.Key, QTextCursor.MoveOperation
 
 
-class Editor(Code):
+class LessonCode(Code):
+    """Nearly as large as a lesson's words, with room for a line of 48 characters."""
+
+    def _fit(self) -> None:
+        self._scale = 0.9 if theme.now.presenting else 1.15
+        super()._fit()
+
+
+class Editor(LessonCode):
     run_wanted = Signal()
 
     def __init__(self, name: str, text: str) -> None:
-        super().__init__(text, MOST_LINES, scale=1.05)
+        super().__init__(text, MOST_LINES)
         describe(self, name, "")
         self.setAccessibleDescription("Tab indents, Escape leaves, and Ctrl+Enter runs.")
         self.setReadOnly(False)
@@ -88,6 +96,10 @@ class Editor(Code):
             place = QRectF(0, box.top(), self._gutter.width() - 3, box.height())
             painter.drawText(place, Qt.AlignmentFlag.AlignRight, f"{'✗' * wrong}{number}")
             block = block.next()
+
+    def _fit_height(self, *_: int) -> None:
+        super()._fit_height()
+        self.setFixedHeight(self.height() + self.fontMetrics().lineSpacing())  # to click in
 
     def _place_gutter(self) -> None:
         width, inside = self.fontMetrics().horizontalAdvance("000") + 4, self.contentsRect()

@@ -7,13 +7,17 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
-from loopscope.charts.scale import round_up
 from loopscope_app.lessons.question import Guess
 from loopscope_app.ui import theme
 from loopscope_app.ui.widgets.parts import describe
 
 ROWS = 5  # of text: the guess, its mark, the scale, the result's mark, the result
 MOST_TICKS = 6
+
+
+def _round_spacing(least: float) -> float:
+    unit = 10.0 ** math.floor(math.log10(least))
+    return next(unit * times for times in (1, 2, 5, 10) if unit * times >= least * 0.999)
 
 
 class NumberLine(QSlider):
@@ -71,8 +75,8 @@ class NumberLine(QSlider):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(theme.now.colour("accent" if self.hasFocus() else "muted"), 2))
             painter.drawLine(QPointF(self._x(guess.min), y), QPointF(self._x(guess.max), y))
-            spacing = round_up((guess.max - guess.min) / MOST_TICKS)
-            for count in range(math.ceil(guess.min / spacing), int(guess.max // spacing) + 1):
+            spacing = _round_spacing((guess.max - guess.min) / MOST_TICKS)
+            for count in range(math.ceil(guess.min / spacing), int(guess.max / spacing + 1e-9) + 1):
                 x = self._x(count * spacing)
                 painter.drawLine(QPointF(x, y - 4), QPointF(x, y + 4))
                 mark = re.sub(r"\.0+\b| .*", "", guess.show(count * spacing))

@@ -36,7 +36,7 @@ NAMES = {
     "why": "Why",
 }
 WORDS_SHARE, WRITING_SHARE = 0.42, 0.48  # of the width
-TYPE_SIZES = (1.3, 1.2, 1.1, 1.0, 0.9)  # a step gets the largest that it fits in
+TYPE_SIZES = (1.4, 1.3, 1.2, 1.1, 1.0, 0.9)  # a step gets the largest that it fits in
 
 
 class LessonPage(QWidget):
@@ -93,6 +93,7 @@ class LessonPage(QWidget):
         self.index, step = index, self.lesson.steps[index]
         self.panel = panel = self._panel_for(step)
         self.display.stage.totals, self.display.stage.waiting = True, ""
+        self.display.slow_down(step.view.slow)
         panel.begin()
         if old := self._scroll.takeWidget():
             old.deleteLater()  # one of its buttons may have brought us here

@@ -58,7 +58,7 @@ class StepPanel(QWidget):
         dots = lesson.dots if view.dots is None else view.dots
         display.arrange(lesson.plots_for(self.step), dots=dots, point=view.point)
         source = partial(ReplayedSource, lesson.tape, self.desk.session.notices, title=lesson.title)
-        display.play(source, lesson.setup_for(self.step), lesson.zoom)
+        display.play(source, lesson.setup_for(self.step), view.zoom or lesson.zoom)
 
     def first_control(self) -> QWidget | None:
         return None

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from loopscope_app.jobs import Job
@@ -74,7 +73,6 @@ class WritePanel(StepPanel):
         self._show(None)
 
     def first_control(self) -> QWidget:
-        self.editor.moveCursor(QTextCursor.MoveOperation.End)
         return self.editor
 
     def end(self) -> None:
@@ -147,7 +145,8 @@ class WritePanel(StepPanel):
             self.desk.notebook.keep_code(code)
 
     def _take(self, editor: Editor, code: str, attempt: Attempt) -> None:
-        if editor is self.editor:
+        # Running the starting code, to watch it fail, is no attempt.
+        if editor is self.editor and (attempt.passed or code != self._start):
             notebook = self.desk.notebook
             notebook.attempt("write", passed=attempt.passed, mistake=attempt.mistake, code=code)
         editor.mark_error(attempt.line if editor.toPlainText() == code else None)
@@ -176,7 +175,7 @@ class WritePanel(StepPanel):
         go = partial(self.desk.display.go_to_frame, first.frame)
         heading = row(title, button(f"Go to frame {first.frame}", "Pause there, and zoom in.", go))
         heading.setStretchFactor(title, 1)
-        return card("error", heading, label(f"{first.place}: {first.words}"))
+        return card("error", heading, label(f"Machine A is {first.play.machine.name}. {first.words}"))
 
 
 def _remarks(attempt: Attempt) -> list[QWidget]:

@@ -97,7 +97,7 @@ class Stage(QWidget):
             elif (
                 self.totals and picture and (last := session.source.picture(index, len(trace) - 1))
             ):
-                whole = f"whole run: {last.caption}" if last.caption else ""
+                whole = f"at the end: {last.caption}" if last.caption else ""
                 picture = picture._replace(caption=whole)
             found.append(picture if picture and picture.shapes.outlines else None)
         return found if any(found) else []

@@ -11,6 +11,7 @@ from loopscope_app.ui import theme
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "autolink"])
 _MARKDOWN.enable("table")
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=(ms|s|px|Hz|fps)\b)")
 _WORDS = {
     "raw": "raw",
     "used": "delta|used|smooth|frame time",
@@ -38,7 +39,7 @@ class Prose(QLabel):
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setWordWrap(True)
         self.setMinimumWidth(1)
-        self._html = _MARKDOWN.render(markdown)
+        self._html = _BEFORE_UNIT.sub("\N{NO-BREAK SPACE}", _MARKDOWN.render(markdown))
         theme.changes().changed.connect(self._colour)
         self._colour()
 
