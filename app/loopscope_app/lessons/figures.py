@@ -73,6 +73,11 @@ def _lag(run: Experiment) -> float:
     return float(_settled(results.time_buffer + (1 - results.alpha) * results.step).mean())
 
 
+def _noise(run: Experiment) -> float:
+    """The usual change from one frame to the next."""
+    return float(np.median(_settled(np.abs(np.diff(run.trace.results.frame_delta)))))
+
+
 def _disagreement(run: Experiment) -> float:
     """The widest gap between the runs' scenes, each after the same number of updates."""
     states = []
@@ -121,6 +126,7 @@ _OF_RUNS = {
         "longest step", "{:.0f} ms", lambda run: _settled(run.trace.results.step).max()
     ),
     "lost": Figure("lost time", "{:,.0f} ms", lambda run: run.trace.lost.sum()),
+    "noise": Figure("noise in the used dt", "{:.2f} ms", _noise),
     "lag": Figure("lag", "{:.0f} ms", _lag),
     "disagreement": Figure(f"gap after update {COMPARED_UPDATE}", "{:.1f} px", _disagreement),
 }

@@ -19,7 +19,15 @@ from loopscope_app.lessons.progress import Record, Task
 MAX_BYTES = 2**20
 MOST_CODE = 20_000  # characters from one lesson
 MOST_FILES = 10_000
-TOTALS = ("solved", "shown", "exercises solved", "predicted right", "predicted", "hints", "attempts")
+TOTALS = (
+    "solved",
+    "shown",
+    "exercises solved",
+    "predicted right",
+    "predicted",
+    "hints",
+    "attempts",
+)
 
 
 class HandIn(Struct):

@@ -23,6 +23,7 @@ MOST_LINES_IN_A_FRAME = 50_000
 MOST_SECONDS = 4  # for what is endless inside one line
 MOST_PRINTED = 2000  # characters
 LARGEST = 1e9
+TIE_BREAK = 1e-12  # or rounding would decide whether a 60 Hz frame holds a step of 1/60 s
 
 
 class Ball:
@@ -78,7 +79,7 @@ class Game:
                 "x": self._x,
             }
             self.rows.append(self._row)
-            yield (stamp - last) / 1000
+            yield (stamp - last) / 1000 + TIE_BREAK
             self._now += machine["render_costs"][slot]
             last = stamp
         self._row = None

@@ -3,9 +3,9 @@
 import numpy as np
 
 from loopscope import Tape, Trace
-from loopscope.tapes.columns import Results
+from loopscope.tapes.columns import Results, constant
 from loopscope_app.lessons.exercises.measures import course_at
-from loopscope_app.lessons.exercises.playing import Play
+from loopscope_app.lessons.exercises.playing import STEP, Play
 from loopscope_app.scenes import Outline, Picture, Shapes
 
 LAP, MARGIN, HEIGHT, FLOOR, RADIUS = 600, 20, 90, 76, 11
@@ -30,7 +30,16 @@ def trace_of(play: Play) -> Trace:
     updates, step = play.updates, play.simulated / np.maximum(play.updates, 1)
     if not any(row.steps for row in play.rows):
         updates, step = np.ones(len(play), np.int64), np.diff(shown, prepend=0)
-    results = Results.of(play.deltas, updates=updates, step=step, shown=shown)
+    # The loop's own buffer cannot be seen. This stands in for it, to keep the speed from rippling.
+    owed = (play.played - np.cumsum(updates * step)).clip(0, STEP)
+    results = Results.of(
+        play.deltas,
+        updates=updates,
+        step=step,
+        shown=shown,
+        time_buffer=owed,
+        threshold=constant(STEP, len(play)),
+    )
     return Trace(Tape(play.deltas, display=play.deltas), results, (), "observed")
 
 
@@ -46,7 +55,7 @@ def pictures_of(play: Play, home: Play | None, with_key: bool) -> list[Picture]:
     poses[:, 2, 0] = MARGIN + wanted % LAP
     poses[:, 3, 0] = MARGIN + play.drawn % LAP
     poses[:, 3, 1] -= RADIUS + 4 * JUMP_HEIGHT * phase * (1 - phase)
-    captions = _key_captions(play) if with_key else [""] * len(play)
+    captions = _key_captions(play) if with_key else [f"x = {x:,.0f}" for x in play.drawn]
     return [Picture(_SHAPES, *each) for each in zip(poses, captions, strict=True)]
 
 

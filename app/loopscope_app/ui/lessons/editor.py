@@ -20,6 +20,11 @@ class LessonCode(Code):
         self._scale = 0.9 if theme.now.presenting else 1.15
         super()._fit()
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_height()
+
 
 class Editor(LessonCode):
     run_wanted = Signal()

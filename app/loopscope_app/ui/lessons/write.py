@@ -156,7 +156,7 @@ class WritePanel(StepPanel):
         display, view, self.attempt = self.desk.display, self.step.view, attempt
         played = bool(attempt and attempt.plays)
         plots = PLOTS if view.plots is None else view.plots
-        display.arrange(plots if played else (), dots=bool(view.dots), point="")
+        display.arrange(plots if played else (), dots=played and bool(view.dots), point="")
         display.stage.totals, display.stage.waiting = False, WAITING
         title, notices = self.desk.lesson.title, self.desk.session.notices
         with_key = "jumps" in self._exercise.goal
@@ -175,7 +175,9 @@ class WritePanel(StepPanel):
         go = partial(self.desk.display.go_to_frame, first.frame)
         heading = row(title, button(f"Go to frame {first.frame}", "Pause there, and zoom in.", go))
         heading.setStretchFactor(title, 1)
-        return card("error", heading, label(f"Machine A is {first.play.machine.name}. {first.words}"))
+        return card(
+            "error", heading, label(f"Machine A is {first.play.machine.name}. {first.words}")
+        )
 
 
 def _remarks(attempt: Attempt) -> list[QWidget]:

@@ -112,8 +112,12 @@ class Stage(QWidget):
         self.scenes_area, self.dots_area = reduce(QRectF.united, places, QRectF()), lanes
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.now.colour("plot"))
-            if not pictures:
+            if not pictures and self.dots:
                 self._write(painter, box, self.waiting)
+            elif not pictures:
+                painter.setFont(theme.font(1.3))
+                painter.setPen(theme.now.colour("muted"))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.waiting)
             for index, (place, picture) in enumerate(zip(places, pictures, strict=True)):
                 if picture and place.height() > 1 and place.width() > 1:
                     self._draw_scene(painter, index, place, picture)
@@ -131,16 +135,17 @@ class Stage(QWidget):
         scenery.draw(painter, picture)
         text = scenery.area.adjusted(5, 3, -5, 0)
         if len(runs := self._session.runs) > 1:
-            self._write(
-                painter, text, f"{'ABCD'[index]}  {runs[index].title}", theme.now.runs[index]
-            )
-            text.setTop(text.top() + theme.em(1.2))
+            name = f"{'ABCD'[index]}  {runs[index].title}"
+            self._write(painter, text, name, theme.now.runs[index])
+            text.setTop(text.top() + painter.fontMetrics().height())
         self._write(painter, text, picture.caption, "text")
 
     def _write(self, painter: QPainter, box: QRectF, text: str, colour: str = "muted") -> None:
         if text:
-            painter.setFont(theme.font(0.85 if self.dots and not self.totals else 1.05))
+            painter.setFont(theme.font(0.85 if theme.now.presenting or self.dots else 1.05))
             painter.setPen(theme.now.colour(colour))
             elide = Qt.TextElideMode.ElideRight
             text = painter.fontMetrics().elidedText(text, elide, int(box.width()))
+            behind = painter.boundingRect(box, Qt.TextFlag.TextSingleLine, text)
+            painter.fillRect(behind, theme.now.colour("plot", 0.6))  # shapes may pass under it
             painter.drawText(box, Qt.TextFlag.TextSingleLine, text)
