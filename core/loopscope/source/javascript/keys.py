@@ -63,7 +63,7 @@ _ALL = [
     for key, code, number, *others in _NAMED
 ]
 KEYS = {str(name).lower(): key for key, others in _ALL for name in (key.key, key.code, *others)}
-_NUMBERED = {str(key.number): key for key, _ in _ALL}
+_NUMBERED = {str(key.number): key for key, _ in _ALL if "Numpad" not in key.code}
 _CODE = re.compile(r"Arrow[A-Z]\w+|Key[A-Z]|Space|Enter")
 _AFFIXES = re.compile(r"^key(down|up)[-_]|^key_|_arrow$|(?<=space)bar$")
 _ABOUT_KEYS = re.compile(rb"key|\.code\b|\.which\b|pressed", re.IGNORECASE)

@@ -74,7 +74,8 @@ export class Player {
     const deadline = real.now() + LONGEST_TURN;
     this.awaitsDownloads = false;
     await settle(true);
-    while (!this.isLeaving) {
+    // A page that is leaving first ends the frame that it is in.
+    while (this.refresh || !this.isLeaving) {
       if (!this.refresh) {
         const isLoading = this.origin === undefined;
         if (!isLoading && !(times[this.slot] <= until)) return true;

@@ -44,8 +44,12 @@ class Text:
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column, from 0."""
-        line = int(np.searchsorted(self._starts, offset, "right")) - 1
-        return line, int(self._units[offset] - self._units[self._starts[line]])
+        line, column = self.positions(offset)
+        return int(line), int(column)
+
+    def positions(self, offsets: Any) -> tuple[Any, Any]:
+        lines = np.searchsorted(self._starts, offsets, "right") - 1
+        return lines, self._units[offsets] - self._units[self._starts[lines]]
 
     def offset(self, line: Any, column: Any) -> Any:
         """For one place, or for arrays of them."""

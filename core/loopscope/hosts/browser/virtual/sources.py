@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from loopscope.hosts.browser.interception import Served
 from loopscope.hosts.browser.places import LIBRARY, file_of, map_of
 from loopscope.hosts.browser.site import Site
 from loopscope.hosts.browser.virtual.authors import Bundle, File, Folder, Text
+from loopscope.hosts.browser.virtual.patching import patched
 from loopscope.hosts.browser.virtual.reports import Frame
 from loopscope.source.javascript.flows import linked
 from loopscope.source.javascript.reading import IGNORED, Spot, Watched, watch
@@ -96,10 +98,12 @@ class Sources:
         place = self._folder.place(url)
         if found := None if served.is_html else map_of(url, body, served.fetch):
             source_map, files = found[0], self._folder.sources(*found, served.fetch)
-            if any(file.place.path in patch for file in files.values()):
-                raise LoopscopeError(
-                    f"{place.file} is built from other files, so it cannot be patched"
-                )
+            if changed := {n: file for n, file in files.items() if file.place.path in patch}:
+                texts = {
+                    n: (_as_built(file), patch[file.place.path]) for n, file in changed.items()
+                }
+                body, source_map = patched(body, source_map, texts)
+                files |= {n: File(texts[n][1], file.place) for n, file in changed.items()}
             return Bundle(body, source_map, files) if files else None
         if place.path in patch:
             body = _patched(body, Path(place.path).read_bytes(), patch[place.path], place.file)
@@ -179,6 +183,15 @@ def _offset_as_read(script: _Script, line: int, column: int) -> int:
             break
         offset = max(offset - len(text.encode()) + end - start, start)
     return min(offset, len(script.author.body))
+
+
+def _as_built(file: File) -> bytes:
+    on_disk = Path(file.place.path).read_bytes()
+    if on_disk.removeprefix(BOM_UTF8).split() != file.body.removeprefix(BOM_UTF8).split():
+        raise LoopscopeError(
+            f"{file.place.file} has changed since the game was built: build it again"
+        )
+    return file.body
 
 
 def _patched(served: bytes, old: bytes, new: bytes, name: str) -> bytes:
