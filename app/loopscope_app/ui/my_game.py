@@ -98,7 +98,12 @@ class MyGameRequests(QObject):
             from loopscope_app.ui.fix.tuning import show_loop_patch
 
             loop, device = loop_requests.loop_of_game(session), session.setup.imposed_device
-            show_loop_patch(self._parent, self._shown, abilities, loop, device, self.run_again)
+            dialog = show_loop_patch(
+                self._parent, self._shown, abilities, loop, device, self.run_again
+            )
+            if session.source.state == "running":  # the proof and the game would slow each other
+                session.act("pause")
+                dialog.finished.connect(lambda: session.act("resume"))
         else:
             dialogs.show_loop_code(self._parent, session)
 

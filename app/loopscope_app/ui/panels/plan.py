@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from loopscope.analysis.outcomes import Outcome
 from loopscope.analysis.tuning import Tuning
 from loopscope_app.model import loop_requests
 from loopscope_app.model.planning import MEASURING, SETTLING, Offer, Planning, Trial, offers
@@ -13,7 +14,14 @@ from loopscope_app.ui.widgets.figures import Figures
 from loopscope_app.ui.widgets.parts import boxed, button, card, column, label, refill, row
 from loopscope_app.ui.widgets.snippet import show_code
 
-WAITING = "…"
+WAITING, NO_BREAK = "…", "\u00a0"
+
+
+def _in_a_line(outcome: Outcome) -> str:
+    (_, rate), *others = outcome.rows().items()
+    return (
+        ", ".join([rate, *(f"{name} {text.replace(' ', NO_BREAK)}" for name, text in others)]) + "."
+    )
 
 
 class PlanCard(QWidget):
@@ -48,18 +56,20 @@ class PlanCard(QWidget):
         title = "The plan"
         if tuning.best.falls_behind:
             title = "This machine cannot keep up" + ": choose" * numbered
-        columns = [each.rows() for each in (tuning.current, *(each.outcome for each in offered))]
-        head = [str(n) for n in range(1, len(offered) + 1)] if numbered else ["promised"]
-        table = Figures("Before and after")
-        table.show_rows(
-            [["", "before", *head], *([n, *(c[n] for c in columns)] for n in columns[0])]
-        )
-        parts = [
-            self._offer(tuning, offer, f"{number}. " * numbered)
-            for number, offer in enumerate(offered, 1)
-        ]
-        basis = label(self._planning.basis, "muted")
-        return card("good", label(title, "title"), *parts, table, basis, spacing=7)
+        parts: list[QWidget] = []
+        for number, offer in enumerate(offered, 1):
+            parts.append(self._offer(tuning, offer, f"{number}. " * numbered))
+            parts += [label(_in_a_line(offer.outcome))] * numbered
+        basis = self._planning.basis
+        if numbered:  # a column for each would not fit
+            basis = f"Before: {_in_a_line(tuning.current)} {basis}"
+        else:
+            before, after = tuning.current.rows(), offered[0].outcome.rows()
+            parts.append(table := Figures("Before and after"))
+            table.show_rows(
+                [["", "before", "promised"], *([n, before[n], after[n]] for n in before)]
+            )
+        return card("good", label(title, "title"), *parts, label(basis, "muted"), spacing=7)
 
     def _offer(self, tuning: Tuning, offer: Offer, number: str) -> QWidget:
         name = offer.title or "Recommended"
