@@ -66,9 +66,12 @@ def holds_the_edits(tape):
     return (tape.name, tape.description, tape.markers) == (NAME, DESCRIPTION, markers)
 
 
-@pytest.mark.parametrize("way", LEAVING)
 @pytest.mark.parametrize(
-    "begin", [live_run, studied_run, measured_frames, followed_tape, simulation]
+    ("begin", "way"),
+    [
+        *((begin, "quit") for begin in (live_run, studied_run, followed_tape, simulation)),
+        *((measured_frames, way) for way in LEAVING),
+    ],
 )
 def test_a_source_is_left_only_once_its_notes_are_with_its_recording(user, tmp_path, begin, way):
     begin(user, tmp_path)

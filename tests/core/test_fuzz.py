@@ -33,7 +33,9 @@ from loopscope.formats.tape.writer import tape_lines
 from loopscope.replay import player
 from loopscope.replay.playing import excerpt
 from loopscope.reports.data import report_json
-from loopscope.reports.page import report_page
+from loopscope.reports.markdown import report_markdown
+from loopscope.reports.page import page_of
+from loopscope.reports.report import Report, ReportedRun
 from loopscope.reports.text import report_text
 from loopscope.tapes.provenance import Kind
 from sample_captures import FILES
@@ -123,9 +125,12 @@ def report(path):
     tape = load(path)
     trace = examine(tape)
     found = assess(trace, Budget(target_fps=60, min_fps=30, max_frame=50), baseline=trace)
-    assert "\x1b" not in "".join(report_text(found))
+    run = ReportedRun.of(trace, found)
+    alone, compared = Report.of([run]), Report.of([run, run], before=0)
+    assert "\x1b" not in "".join(report_text(found, compared)) + report_markdown(compared)
     json.loads(report_json(found))
-    report_page(trace, found.findings, found.ignored)
+    page_of(alone)
+    page_of(compared)
     for suffix in (".tape", ".json"):
         save(tape, copy := path.with_name(f"copy{suffix}"), overwrite=True)
         assert load(copy).events == tape.events

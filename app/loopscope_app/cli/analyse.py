@@ -52,7 +52,7 @@ def replay(file: str, loop: LoopOptions, reacting: bool, reader: Reader) -> None
 @option("--min-fps", type=float, metavar="N", help="Exit with 1 if any second has fewer frames.")
 @option("--max-frame", type=float, metavar="MS", help="Exit with 1 if any frame is longer.")
 @option("--baseline", metavar="FILE", help="Compare with this run, and exit with 1 if worse.")
-@option("--ignore", multiple=True, metavar="ID", help="Set a finding aside; repeat for more.")
+@option("--ignore", multiple=True, metavar="ID", help="Ignore a finding; repeat for more.")
 @options.force
 @options.reader
 def report(

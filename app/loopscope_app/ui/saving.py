@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QObject
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from loopscope import FileError, LoopscopeError, Tape, examine, load, save
 from loopscope.errors import AmbiguousFileError
@@ -22,22 +21,20 @@ from loopscope.files import write_atomically
 from loopscope.formats.saving import describe_dropped
 from loopscope.progress import Progress
 from loopscope.replay.playing import excerpt
-from loopscope.reports import comparison
 from loopscope.reports.markdown import report_markdown
 from loopscope.reports.page import page_of
-from loopscope.reports.report import LETTERS, Report, ReportedRun
+from loopscope.reports.report import Report, ReportedRun
 from loopscope_app.jobs import Job
 from loopscope_app.loop_process.recordings import Recording
 from loopscope_app.model.recordings import on_screen
 from loopscope_app.model.recordings.entries import Entry
 from loopscope_app.model.session import Session
 from loopscope_app.ui.preferences import Preferences
-from loopscope_app.ui.widgets.parts import boxed, column, label
+from loopscope_app.ui.recordings import picture
 
 Result = TypeVar("Result")
 
 LONGEST_STEM = 60
-LONGEST_NOTES = 1000
 _TAPES = {"Tape (*.tape)": "tape", "Frame tape (*.json)": "json", "Table (*.csv)": "csv"}
 
 
@@ -114,13 +111,13 @@ class Saving(QObject):
 
         def write(path: Path, lines: list[str]) -> None:
             try:
-                write_picture(_captioned(plots, report.title, lines), path)
+                write_picture(picture.captioned(plots, report.title, lines), path)
                 self._notices.post("saved", f"Saved {path}")
             except LoopscopeError as error:
                 self._notices.refuse(error)
 
         if path := self._ask_where("Export a picture", {"Picture (*.png)": "png"}, self._named()):
-            self._start(lambda _: _caption(report), partial(write, path))
+            self._start(lambda _: picture.caption(report), partial(write, path))
 
     def save(self, path: Path) -> None:
         source = self._session.source
@@ -219,32 +216,6 @@ class Saving(QObject):
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
         return path
-
-
-def _caption(report: Report) -> list[str]:
-    """What a picture must say in words, as its plots cannot."""
-    runs, compared = report.in_order, len(report.runs) > 1
-    lines = comparison.sentences(report) if compared else [runs[0].verdict.replace("`", "")]
-    for run in runs:
-        letter = LETTERS[report.runs.index(run)]  # as the plots call it
-        role = letter if run.label == letter else f"{run.label} ({letter})"
-        which = f"{role}: {run.name}. " if compared else ""
-        lines.append(f"{which}{run.notes[:LONGEST_NOTES]}")
-    if compared:
-        differing = comparison.setting_rows(report).items()
-        lines.append("; ".join(f"{name}: {' → '.join(values)}" for name, values in differing))
-    lines.append(" ".join(comparison.caveats(report)) if compared else report.scope)
-    return [line for line in lines if line]
-
-
-def _captioned(plots: QPixmap, title: str, lines: Sequence[str]) -> QWidget:
-    picture = QLabel()
-    picture.setPixmap(plots)
-    words = column(label(title, "large"), *map(label, lines), margin=8, spacing=3)
-    sheet = boxed(column(picture, words, spacing=0))
-    width = picture.sizeHint().width()
-    sheet.setFixedSize(width, sheet.heightForWidth(width))
-    return sheet
 
 
 def _write_tape(tape: Tape, path: Path, progress: Progress) -> str:

@@ -37,7 +37,7 @@ def report_json(assessment: Assessment) -> bytes:
         ],
         "baseline": [each._asdict() for each in assessment.differences] or None,
     }
-    return _encode(about | msgspec.structs.asdict(summarise(trace)) | judged)
+    return encode(about | msgspec.structs.asdict(summarise(trace)) | judged)
 
 
 def _mode(trace: Trace) -> str:
@@ -46,7 +46,10 @@ def _mode(trace: Trace) -> str:
     return "held" if trace.mode == "played" else trace.mode
 
 
-def _encode(value: object) -> bytes:
+def encode(value: object) -> bytes:
     text = msgspec.json.format(msgspec.json.encode(value)).decode()
     # JSON lets these stand, but a terminal obeys them.
     return re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text).encode() + b"\n"
+
+
+_encode = encode

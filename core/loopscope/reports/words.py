@@ -12,7 +12,7 @@ from loopscope.replay.trace import Trace
 
 
 def provenance(trace: Trace) -> str:
-    """What was measured and what was worked out."""
+    """What was measured and what was calculated."""
     imposed = any(event.data.get("device") for event in trace.tape.track("setting"))
     note = " Loopscope imposed a device or slow motion on some of it." if imposed else ""
     return _origin(trace) + note
@@ -31,7 +31,7 @@ def _origin(trace: Trace) -> str:
         case "observed":
             return f"As recorded, from outside the game. {identity(identify(trace.tape), loop)}"
         case "played":
-            default = " A frame tape that names none gets matter." if loop == Loop.of() else ""
+            default = " This is the default for a frame tape." if loop == Loop.of() else ""
             return f"These frame times, played by the tape's loop: {loop}.{default}"
         case "assumed":
             return f"What-if: the loop is unknown, and this is what the default, {loop}, would do."
@@ -53,7 +53,7 @@ def identity(found: Identity, loop: Loop | None = None) -> str:
     if len(fits) == 1:
         return f"Its loop is identified as {fits[0]}."
     if fits:
-        return f"Several loops fit: {' or '.join(fits)}. A run at another frame rate would tell."
+        return f"Several loops fit: {' or '.join(fits)}. A run at another frame rate would show which."
     if found.tried:
         return "Its loop is unknown: none that was tried fits its updates."
     return "Its loop is unknown: there are too few updates to tell."
@@ -71,7 +71,7 @@ def verdict(trace: Trace, findings: Sequence[Finding], doubt: str = "") -> str:
     if not trace.has_updates:
         words += " Not checked: the game's speed, which frame times do not show."
     elif trace.mode == "observed":
-        words += " Not checked: other frame rates than this one."
+        words += " Not checked: other frame rates."
     if language_of(trace.tape) and not trace.what_if and trace.mode != "recorded":
         words += " `loopscope check` does that."
     return words

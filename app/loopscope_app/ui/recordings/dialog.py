@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -95,8 +95,11 @@ class RecordingsDialog(QDialog):
     @property
     def chosen(self) -> list[Entry]:
         """The newest first."""
-        rows = (self.table.rows[index.row()] for index in self.view.selectionModel().selectedRows())
-        return sorted(rows, key=self.library.date_of, reverse=True)
+        ranges = self.view.selectionModel().selection().toList()
+        rows = {at for each in ranges for at in range(each.top(), each.bottom() + 1)}
+        return sorted(
+            (self.table.rows[at] for at in sorted(rows)), key=self.library.date_of, reverse=True
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -187,10 +190,14 @@ class RecordingsDialog(QDialog):
     def _restore_selection(self) -> None:
         flags, selected = QItemSelectionModel.SelectionFlag, set(self._selected)
         rows = [at for at, entry in enumerate(self.table.rows) if entry.path in selected]
-        selection = self.view.selectionModel()
-        # Only a list that has just opened selects a row by itself: Delete must not run on.
-        for at in rows or ([] if selected or not self.table.rows else [0]):
-            selection.setCurrentIndex(self.table.index(at, 0), flags.Select | flags.Rows)
+        if self.table.rows and not selected:  # never after a Delete, or a second would hit the next
+            rows = [0]
+        if rows:
+            selection = QItemSelection()
+            for index in (self.table.index(at, 0) for at in rows):
+                selection.select(index, index)
+            self.view.selectionModel().setCurrentIndex(self.table.index(rows[0], 0), flags.NoUpdate)
+            self.view.selectionModel().select(selection, flags.Select | flags.Rows)
         self._enable()
         size = sum(entry.size for entry in self.library.entries if entry.status == "temporary")
         self._pruning.setText(
