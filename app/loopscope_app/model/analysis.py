@@ -17,8 +17,8 @@ from loopscope_app.timers import timer
 RECENT = 30_000.0
 SETTLING = 2000.0  # after a live change, before it is judged
 BINS = 40
-FIRST_LOOK, NEXT_LOOK = 250, 1000  # ms; a live run's findings must hold still to be read
-DRAG_REST = 120  # ms; until the hand rests, the plots get the processor
+FIRST_WAIT, NEXT_WAIT = 250, 1000  # ms; a live run's findings must hold still to be read
+DRAG_REST = 120  # ms; until a drag pauses, the plots get the processor
 FRAMES_TO_ACT = 2  # a change reaches a process within these
 
 
@@ -78,7 +78,7 @@ class Analysis(QObject):
     def _on_adjusted(self) -> None:
         changed, self._setup = self._session.setup is not self._setup, self._session.setup
         if self._session.live and not changed:
-            return  # more is known of a game's loop, and the next look will see that
+            return  # more is known of a game's loop, and the next analysis will see that
         if self._session.live:
             tape = self._session.source.trace.tape
             self._changed_at = tape.first_frame + len(tape) + (FRAMES_TO_ACT if len(tape) else 0)
@@ -90,7 +90,7 @@ class Analysis(QObject):
             if not (self.latest and self.latest.trace is session.whole):
                 self._outdate()
         elif session.view.live and not self._timer.isActive() and not self._job.busy:
-            self._timer.start(FIRST_LOOK if self.stale else NEXT_LOOK)
+            self._timer.start(FIRST_WAIT if self.stale else NEXT_WAIT)
 
     def _outdate(self) -> None:
         self._job.cancel()

@@ -336,7 +336,7 @@ class Session(QObject):
             self.notices.withdraw("error")  # it was about the request before
             self.source.apply(setup)
             if isinstance(self.source, ReplayedSource):
-                self.source.look_first_at(self.view.span)
+                self.source.preview_span(self.view.span)
             self.adjusted.emit()
 
     def _on_state_changed(self) -> None:

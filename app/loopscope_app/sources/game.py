@@ -78,7 +78,10 @@ class GameSource(ReplayedSource):
         if not len(self.trace):
             return f"Waiting for the first frame of {self._title}…"
         device, speed = self._setup.imposed_device, self._setup.slow_motion
-        machine = f"as the device {device.name} would run it" if device else "on this machine"
+        machine = "on this machine"
+        if device:
+            named = "the chosen device" if device.name == "custom" else f"the device {device.name}"
+            machine = f"as {named} would run it"
         slowed = f", in slow motion at {speed:g}×" if speed < 1 else ""
         return f"Your game, {machine}{slowed}. The controls act on it."
 
@@ -210,13 +213,13 @@ class GameSource(ReplayedSource):
         self._enter("stopped")
         died = ended.status not in (0, INTERRUPTED)
         wrong = died or ended.failed or not self._reader.frames
-        text = self._epitaph(ended, died)
+        text = self._how_it_ended(ended, died)
         offers = self._started.again
         if died and (traceback := self._crash or self._output):
             offers = {"Details": partial(self._started.show_traceback, traceback), **offers}
         self._notices.post("question", text, offers, level="error" if wrong else "info")
 
-    def _epitaph(self, ended: protocol.Ended, died: bool) -> str:
+    def _how_it_ended(self, ended: protocol.Ended, died: bool) -> str:
         lines = [line for line in (self._crash or self._output).splitlines() if line.strip()]
         error = next((line for line in reversed(lines) if not line[0].isspace()), "")
         how = f"died with status {ended.status}" if died else "has ended"

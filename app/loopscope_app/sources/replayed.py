@@ -65,7 +65,7 @@ class ReplayedSource(Source):
             self._title = f"Simulated {setup.device.name.replace('custom', 'device')}"
         self._replays.follow(partial(self._replay, setup, self.tape), partial(self._show, setup))
 
-    def look_first_at(self, span: Span) -> None:
+    def preview_span(self, span: Span) -> None:
         # Only from one what-if to the next, so that the plots stay the same ones.
         recorded, setup = self.original, self._setup
         if recorded and setup.changes(recorded.tape) and worth_previewing(recorded, setup):

@@ -171,8 +171,8 @@ class MyGameRequests(QObject):
             raise LoopscopeError(f"There is nowhere to record the game. {backup.problem}")
         try:
             recording.store_game(game.name)
-            placing.make_room(self._parent)
-            options = replace(OPTIONS, device=setup.imposed_device)
+            place = placing.make_room(self._parent)
+            options = replace(OPTIONS, device=setup.imposed_device, place=place)
             running = start_game(target, recording.part_from(0), options)
         except LoopscopeError:
             backup.settle()

@@ -1,6 +1,5 @@
 """Puts our window and the game's side by side. Wayland lets no program place a window."""
 
-from PySide6.QtCore import QRect
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -27,7 +26,7 @@ def to_the_right(window: QWidget) -> None:
     window.move(screen.right() + 1 - frame.width(), screen.top())
 
 
-def make_room(window: QWidget) -> QRect:
+def make_room(window: QWidget) -> tuple[int, int, int, int]:
     """Move aside if the screen is wide enough, and return the part that is left for the game.
 
     On a narrow screen, that is what the compact form would leave.
@@ -37,4 +36,4 @@ def make_room(window: QWidget) -> QRect:
         to_the_right(window)
     else:
         width = theme.em(COMPACT_WIDTH)
-    return screen.adjusted(0, TITLE_BAR, -width, 0)
+    return screen.x(), screen.y() + TITLE_BAR, screen.width() - width, screen.height() - TITLE_BAR

@@ -15,6 +15,10 @@ from loopscope_app.ui.widgets.parts import Choice, boxed, button, column, label,
 
 OWN_MACHINE = ""
 MAIN = ("hz", "update_cost", "render_cost", "jitter")
+CHOOSE = "Choose a device to play the game as that would run it."
+NO_VSYNC = (
+    "This game does not wait for the display, so the refresh rate only limits its frame rate."
+)
 
 
 def _by_rate(name: str) -> tuple[bool, int, str]:
@@ -50,7 +54,7 @@ class DevicePanel(QWidget):
         self._folded.hide()
         head = row(label("Device", "title", wrap=False), self._preset, self._more)
         head.setStretchFactor(self._preset, 1)
-        self._hint = label("Choose a device to play the game as that would run it.", "muted")
+        self._hint = label(role="muted")
         self._main = SettingList(session, lambda: MAIN)
         self.setLayout(
             column(head, self._hint, self._main, row(*self._events.values()), self._folded)
@@ -76,7 +80,9 @@ class DevicePanel(QWidget):
         for part in (self._main, self._more):
             part.setVisible(not own)
         self._folded.setVisible(self._more.isChecked() and not own)
-        self._hint.setVisible(own)
+        ignores_display = self._session.steering and not source.game.follows_display
+        self._hint.setText(CHOOSE if own else NO_VSYNC)
+        self._hint.setVisible(own or ignores_display)
         self._vsync.offer([(mode, mode, "") for mode in get_args(Vsync)], device.vsync)
         for action, event in self._events.items():
             event.setVisible(self._session.can(action))

@@ -55,8 +55,8 @@ class FindingCard(QWidget):
         self._lesson = button(
             "Why?", "Take the lesson that explains this.", lambda: learn(self._finding.lesson or "")
         )
-        look = button("Show", "Zoom to these frames.", show)
-        buttons = row(look, self._apply, self._code, self._lesson, None, spacing=4)
+        zoom = button("Show", "Zoom to these frames.", show)
+        buttons = row(zoom, self._apply, self._code, self._lesson, None, spacing=4)
         parts = self._title, self._message, self._source, self._causes, self._detail, buttons
         self.setLayout(column(card(severity, *parts)))
 

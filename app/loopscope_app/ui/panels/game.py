@@ -129,9 +129,9 @@ class GamePanel(QWidget):
         why = " ".join(text for name, text in game.cannot.items() if name not in UNMISSED)
         self._cannot.setText(why)
         self._cannot.setVisible(bool(why))
-        self._code.setVisible(
-            session.steering and "settings" in game.controls and has_loop_code(session)
-        )
+        patchable = bool(game.loop_site and game.policy)
+        steered = session.steering and "settings" in game.controls
+        self._code.setVisible(patchable or (steered and has_loop_code(session)))
         speeds = [(str(each), "off" if each == 1 else f"{each:g}×", "") for each in SPEEDS]
         self._speed.offer(speeds, str(session.setup.slow_motion))
         self._slowing.setVisible("slow_motion" in game.controls)

@@ -38,7 +38,7 @@ class WhatIfPanel(QWidget):
         self._reacting = checkbox(
             "Work delays frames",
             "A reacting replay: when updates take long, the next frame comes late, so a spiral of "
-            "death can arise. Otherwise frame times are held as recorded.",
+            "death can arise. Otherwise frame times stay as recorded.",
             lambda on: session.revise(reacting=on),
         )
         self._back = button(

@@ -34,7 +34,7 @@ class Heading(CachedImage):
         moment: float | None,
         guides: Sequence[str],
         *,
-        ghost: bool,
+        with_original: bool,
         zoomed: bool,
     ) -> None:
         def value(series: PlotSeries, trace: Trace) -> str:
@@ -58,7 +58,7 @@ class Heading(CachedImage):
                 Entry(each.label + value(each, traces[0]), each.quantity, each.style == "dashes")
                 for each in series[::-1]
             ]
-            entries += [Entry("as recorded", "scenery")] if ghost else []
+            entries += [Entry("as recorded", "scenery")] if with_original else []
         entries += [Entry(name, "muted", True) for name in guides]
         if (entries, zoomed) != (self.entries, self._zoomed):
             self.entries, self._zoomed, self.stale = entries, zoomed, True

@@ -128,8 +128,8 @@ class LanePlot:
         self, traces: Sequence[Trace], moment: float | None, original: Trace | None
     ) -> None:
         guides = [name for name, value in self._guides.items() if self._covers(value)]
-        ghost = original is not None and self.lane.series[-1].known(original)
-        self.heading.read_out(traces, moment, guides, ghost=ghost, zoomed=self._zoomed)
+        known = original is not None and self.lane.series[-1].known(original)
+        self.heading.read_out(traces, moment, guides, with_original=known, zoomed=self._zoomed)
 
     def value_at(self, y: float) -> float:
         return self.range.value((self.area.bottom() - y) / self.area.height())
