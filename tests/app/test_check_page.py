@@ -98,7 +98,7 @@ def test_lines_are_grouped_by_cause_and_unchecked_ones_are_listed(user, game, tm
     z *= 0.99
     if x < -5:
         far += 1
-    screen.fill("red", (y, z, far, 2))
+    pygame.draw.rect(screen, "red", (y, z, far, 2))
     screen.fill"""
     text = GAME.replace("x = 0.0", "x, y, z, far = 0.0, 0.0, 99.0, 1")
     (tmp_path / "game.py").write_text(text.replace("    screen.fill", more))

@@ -6,7 +6,7 @@ import sys
 
 from small_games import write
 
-FRAME = "x += 3  # <b>\nscreen.fill('red', (x, 0, 2, 2))"
+FRAME = "x += 3  # <b>\npygame.draw.rect(screen, 'red', (x, 0, 2, 2))"
 
 
 def fix(folder, *options):

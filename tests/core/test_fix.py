@@ -28,12 +28,23 @@ while lag >= 1 / 60:
     lag -= 1 / 60
     x += 2
 """
-SPRITE = """
+SPRITES = """\
+import pygame
 class Enemy(pygame.sprite.Sprite):
     y = 0.0
     def update(self):
         self.y += 1.5
-enemies = pygame.sprite.Group(Enemy())
+        pygame.draw.circle(pygame.display.get_surface(), "red", (9, self.y), 3)
+def main():
+    screen, clock = pygame.display.set_mode((64, 48)), pygame.time.Clock()
+    enemies, x = pygame.sprite.Group(Enemy()), 0.0
+    while True:
+        elapsed = clock.tick(60)
+        x += 0.1 * elapsed
+        enemies.update()
+        pygame.draw.circle(screen, "red", (x, 9), 3)
+        pygame.display.update()
+main()
 """
 
 # The set-up, the frame, the game's cap, and what the patch has to hold.
@@ -45,7 +56,6 @@ CURES = {
         60,
         "lag_ms += late_ms",
     ),
-    "a method with no dt": (TIMED + SPRITE, BY_TIME + "enemies.update()", 60, "update(self, dt)"),
     "a camera and odds": (
         TIMED + "camera = x = 0.0",
         BY_TIME + "camera += (z - camera) * 0.1\nif random.random() < 0.2:\n    x += 4",
@@ -78,9 +88,7 @@ def drawn(folder, setup, frame, cap=""):
         for name in names
         if f"{name} +=" in f" {frame}".replace("rect.x", "rect.X", name == "x")
     ]
-    marks = "".join(f"\nscreen.fill('red', ({name}, 0, 2, 2))" for name in shown)
-    if "enemies" in frame:
-        marks += "\nfor enemy in enemies:\n    screen.fill('red', (0, enemy.y, 2, 2))"
+    marks = "".join(f"\npygame.draw.rect(screen, 'red', ({name}, 0, 2, 2))" for name in shown)
     return write(folder, setup, textwrap.dedent(frame) + marks, cap)
 
 
@@ -99,6 +107,13 @@ def test_a_fault_gets_its_cure(tmp_path, setup, frame, cap, cure):
     )
     assert cure in result.patch
     assert game.read_bytes() == before
+
+
+def test_the_frames_time_is_passed_down_in_the_games_own_unit(tmp_path):
+    (game := tmp_path / "game.py").write_text(SPRITES)
+    assert fix(game, write=True).after == "same"
+    for line in ("update(self, elapsed)", "1.5 * elapsed / TUNED_DT_MS", "enemies.update(elapsed)"):
+        assert line in game.read_text()
 
 
 def test_a_second_fix_finds_nothing_to_do(tmp_path):

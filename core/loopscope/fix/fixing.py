@@ -185,7 +185,7 @@ class _Search:
         before, patch = self._prover.original.result, checked.patch
         if not likeness:
             why = self._why_no_patch(before)
-            word = "Not fixed" if before.verdict == "differs" else before.verdict.title()
+            word = "Not fixed" if self._faults(before) else "No patch"
             left_over = before.findings
             return FixResult(
                 patch, [], left_over, before, before, word, why, rejected=self._rejected
@@ -224,7 +224,8 @@ class _Search:
         if result.verdict == "unknown":
             return f"There is nothing to go on. {result.summary} {result.next_step}".strip()
         if not self._faults(result):
-            return "There is nothing to fix."
+            hint = " To fix the notes too, add --fail-on note." * bool(result.findings)
+            return f"There is nothing to fix.{hint}"
         places = [place for finding in self._faults(result) for place in finding.lines]
         if places and not any(place.path in self._prover.sources for place in places):
             if any(place.path for place in places):

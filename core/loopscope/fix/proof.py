@@ -111,7 +111,9 @@ class Prover:
     @property
     def _at_home(self) -> Request:
         """A game with no cap is at home at 60 Hz, also once a patch has given it one."""
-        return self.original.procedure.request(None if self.original.result.cap else Device())
+        result, usual = self.original.result, Device()
+        is_uncapped = not result.cap and round(result.home_fps) == usual.hz
+        return self.original.procedure.request(usual if is_uncapped else None)
 
     @cached_property
     def _controls(self) -> list[Run]:

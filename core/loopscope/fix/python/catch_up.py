@@ -41,7 +41,8 @@ def catch_up(project: Project, faults: Sequence[ast.AST], result: CheckResult) -
     if not patches:
         raise CannotEdit("no pygame loop runs these lines")
     repeats = [patch.apply() for patch in patches]
-    cap = "" if result.cap else f"is capped at {result.home_fps:.0f} fps, and "
+    gets_cap = any(patch.gets_cap for patch in patches)
+    cap = f"is capped at {result.home_fps:.0f} fps, and " if gets_cap else ""
     summary = f"The loop {cap}runs extra updates after a late frame, down to 10 fps."
     return Candidate(project.take_edits(), summary, REPEATS_DRAWING if any(repeats) else "")
 
@@ -60,6 +61,7 @@ class _LoopPatch:
         while len(self._body) == 1 and isinstance(self._body[0], ast.Try | ast.With):
             self._body = self._body[0].body
         self._wait, self._tick = self._find_wait()
+        self.gets_cap = not result.cap and bool(self._tick or not self._wait)
         self._tail = self._find_tail()
         self._flips = list(self._find_flips([s for s in self._body if s not in self._tail]))
         self._setup: list[str] = []
