@@ -47,7 +47,7 @@ def test_the_commit_is_that_of_the_game_and_says_if_it_has_been_edited(tmp_path)
         (CommandTarget(("/home/alice/bin/python", "/home/alice/g/game.py", "hunter2")), "game.py"),
         (CommandTarget(("python", "-m", "quest", "--server", "alice.example")), "quest"),
         (CommandTarget(("/home/alice/bin/launch", "--password=hunter2")), "launch"),
-        (UrlTarget("https://alice:hunter2@alice.example/~alice/?key=hunter2"), ""),
+        (UrlTarget("https://alice:hunter2@alice.example/~alice/?key=hunter2"), "web page"),
         (FileTarget(Path("/home/alice/quest/index.html")), "quest"),
         (FileTarget(Path.home() / "index.html"), "index.html"),
     ],
@@ -78,6 +78,13 @@ def test_a_part_of_a_run_has_the_device_that_was_then_in_force(tmp_path):
         "game.py on 144hz",
     ]
     assert Device().replace(**device_of(tape.slice(30, 35))) == PHONE
+
+
+def test_a_page_at_a_url_is_named_by_its_title(tmp_path):
+    save(Tape(even(60, 1), origin=origin_of(UrlTarget("https://a.example"))), tmp_path / "a.tape")
+    with (tmp_path / "a.tape").open("a") as file:
+        file.write('{"type":"about","name":"Orbit"}\n')
+    assert run_name(load(tmp_path / "a.tape")) == "Orbit"
 
 
 @pytest.mark.parametrize("origin", ["my tool", {"date": 5}, [1], {"date": "soon"}])

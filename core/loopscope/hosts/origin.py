@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from loopscope.devices import Device
 from loopscope.hosts.target import CommandTarget, FileTarget, Target
-from loopscope.tapes.origin import Origin
+from loopscope.tapes.origin import WEB_PAGE, Origin
 from loopscope.tapes.setup import values_of
 
 SCRIPT_SUFFIXES = (".py", ".pyw")
@@ -18,7 +18,7 @@ COMMIT_DIGITS = 10
 
 
 def origin_of(target: Target, device: Device | None = None) -> Origin:
-    """For a game that starts now. A page at a URL has no `game`: its title is its name."""
+    """For a game that starts now."""
     name, file = _name_and_file(target)
     return Origin.now(game=name, commit=_commit(file) if file else "", device=values_of(device))
 
@@ -29,7 +29,7 @@ def _name_and_file(target: Target) -> tuple[str, Path | None]:
         by_folder = page.name == "index.html" and page.parent != Path.home()
         return page.parent.name if by_folder else page.name, page
     if not isinstance(target, CommandTarget):
-        return "", None
+        return WEB_PAGE, None
     words, folder = target.words, target.folder or Path.cwd()
     for before, word in zip(("", *words), words, strict=False):
         if word.lower().endswith(SCRIPT_SUFFIXES):

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 DATE_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 YEARS = range(1971, 3000)  # those that every system can turn into local time
+WEB_PAGE = "web page"  # the game at a URL, until its title is known
 SYSTEMS = {"Darwin": "macOS"}
 
 

@@ -28,7 +28,7 @@ from loopscope.loops.loop import Loop
 from loopscope.progress import Progress
 from loopscope.tapes.columns import DEFAULTS, DTYPES, Results
 from loopscope.tapes.events import TapeEvent
-from loopscope.tapes.origin import Origin
+from loopscope.tapes.origin import WEB_PAGE, Origin
 from loopscope.tapes.provenance import WHAT_IFS, Kind, Provenance
 from loopscope.tapes.tape import MAX_FRAMES, MAX_UPDATES, OPTIONAL_INPUTS, Change, Tape
 
@@ -193,6 +193,8 @@ class TapeReader:
     def _take_about(self, line: AboutLine) -> None:
         learnt = {key: value for key, value in structs.asdict(line).items() if value is not None}
         self.header = self.header and structs.replace(self.header, **learnt)
+        if line.name and self._origin and self._origin.game == WEB_PAGE:
+            self._origin = structs.replace(self._origin, game=line.name)
 
     def _take_events(self, found: list[MarkerLine | EventLine]) -> None:
         first = self._first_frame - self._file_start
