@@ -5,7 +5,7 @@ import numpy as np
 from loopscope.check import inputs
 from loopscope.check.measures import REACTION
 from loopscope.check.trials import Trials
-from loopscope.source.model import ENGINE, LOG, TEXT, Statement
+from loopscope.source.model import LOG, TEXT, Statement
 
 TRAVELS = 5.0  # times its usual step, for a copied value to be moving and not only wavering
 FEWEST_MOVING_FRAMES = 5
@@ -34,7 +34,7 @@ class Coverage:
             each
             for each in self.unchecked
             if not program.reads_time(each)
-            and (ENGINE in program.sinks(each) or not program.sinks(each))
+            and (program.is_position(each) or not program.sinks(each))
         ]
 
     @property

@@ -176,7 +176,7 @@ class Judge:
         for name, measure, tolerance in () if self._clock.has_timed_odds(statement) else tests:
             samples = self.speeds(statement) if name == "speed" else self._on_devices(measure)
             devices = [each for each in samples if samples[each].differ(tolerance, is_truncated)]
-            if not devices:
+            if not self._follows_the_rate(devices, samples):
                 continue
             spread = max((found.error for run in controls if (found := measure(run))), default=0)
             if spread >= CHANCE * max(samples[each].error for each in devices):
@@ -186,6 +186,14 @@ class Judge:
             return self._traced(self._suspect(statement, name, ratios, devices))
         return None
 
+    def _follows_the_rate(self, devices: list[str], samples: Mapping[str, Samples]) -> bool:
+        """What a slow device's frame rate causes shows on the slowest too."""
+        by_rate = sorted(samples, key=lambda name: self._devices[name].run.fps)
+        at_home = self._home.run.fps
+        slowest = [name for name in by_rate[:1] if self._devices[name].run.fps < at_home]
+        faster = [name for name in by_rate if self._devices[name].run.fps >= at_home]
+        return any(name in devices for name in (*slowest, *faster))
+
     def _traced(self, suspect: Suspect) -> Suspect:
         """Moves the blame to a statement that runs now and then, and sets this one going."""
         statement, home = suspect.statement, self._home
@@ -194,7 +202,9 @@ class Judge:
             if other == statement or other.id not in home.moved or self._runs_every_frame(other):
                 continue
             resets_timer = is_timer and other.form == "set" and _shares(other, statement.guards)
-            is_kick = suspect.measure == "height" and self.program.reads_time(other)
+            # A push that is scaled by the frame's time, or is given again on the next frame.
+            is_repeated = np.any(np.diff(np.flatnonzero(home.changes(other.id))) == 1)
+            is_kick = suspect.measure == "height" and (is_repeated or self.program.reads_time(other))
             if resets_timer or (is_kick and _shares(other, statement.reads)):
                 return Suspect(other, *suspect[1:4], subject=statement.name)
         other_run = self._devices[suspect.devices[0]]

@@ -48,6 +48,10 @@ class Program:
     def is_handed_to_engine(self, statement: Statement) -> bool:
         return any(ENGINE in self._out_of.get(symbol, ()) for symbol in statement.writes)
 
+    def is_position(self, statement: Statement) -> bool:
+        """The engine gets it or a copy of it, and not only its sum, as it does of a speed."""
+        return ENGINE in _reached(statement.writes, self._out_of, self._state - {*statement.writes})
+
     @cached_property
     def _times(self) -> set[str]:
         """The frame's time and its multiples, but not what is added up from them."""

@@ -77,7 +77,7 @@ def _read(scope: Scope, node: ast.AST, arguments: bool) -> Iterator[str]:
         if name in vocabulary.RANDOM_CALLS:
             yield RANDOM
         inner = [node.func.value] if isinstance(node.func, ast.Attribute) else []
-        if arguments or name in vocabulary.PURE_CALLS:
+        if name in vocabulary.PURE_CALLS or (arguments and name not in vocabulary.CAP_CALLS):
             inner = [*inner, *node.args, *node.keywords]
     for child in inner:
         yield from _read(scope, child, arguments)
@@ -113,7 +113,9 @@ def _arguments(scope: Scope, call: ast.Call) -> Iterator[tuple[ast.AST, str]]:
         sink = next(iter(written(scope, call.func.value)), None)
     is_shape = name in vocabulary.SHAPES and "draw" in path(call.func)
     for index, value in enumerate(call.args):
-        yield value, LOOK if is_shape and index == 1 else sink or f"{name}(#{index})"
+        is_place = name == "fill" and index > 0
+        own = LOOK if is_shape and index == 1 else None if is_place else sink
+        yield value, own or f"{name}(#{index})"
     for keyword in call.keywords:
         is_look = keyword.arg in vocabulary.LOOK_FIELDS
         yield keyword.value, LOOK if is_look else sink or f"{name}(#{keyword.arg})"
