@@ -41,7 +41,7 @@ class Trials:
     @property
     def home_hz(self) -> float:
         run = self.home.run
-        return USUAL_HZ if run.follows_display or not run.cap else round(run.fps, 1)
+        return USUAL_HZ if run.follows_display or round(run.fps) == USUAL_HZ else round(run.fps, 1)
 
     @property
     def reference(self) -> str:
