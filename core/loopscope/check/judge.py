@@ -1,7 +1,7 @@
 """Names the statements whose effect follows the frame rate, from the runs of a check."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -204,7 +204,9 @@ class Judge:
             resets_timer = is_timer and other.form == "set" and _shares(other, statement.guards)
             # A push that is scaled by the frame's time, or is given again on the next frame.
             is_repeated = np.any(np.diff(np.flatnonzero(home.changes(other.id))) == 1)
-            is_kick = suspect.measure == "height" and (is_repeated or self.program.reads_time(other))
+            is_kick = suspect.measure == "height" and (
+                is_repeated or self.program.reads_time(other)
+            )
             if resets_timer or (is_kick and _shares(other, statement.reads)):
                 return Suspect(other, *suspect[1:4], subject=statement.name)
         other_run = self._devices[suspect.devices[0]]
