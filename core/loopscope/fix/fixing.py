@@ -104,7 +104,7 @@ class _Search:
     def __init__(self, prover: Prover, notes: bool) -> None:
         self._prover, self._notes = prover, notes
         self.best = self._start = _Attempt(prover.original)
-        self._rejected: list[str] = []
+        self._rejected: list[tuple[Candidate, str]] = []
         self._tried: list[dict[str, bytes]] = []
         self._checks = 0
         self._unfit: list[str] = []
@@ -147,7 +147,7 @@ class _Search:
         patch = self._prover.patch(files)
         likeness = self._prover.compare_at_home(patch)
         if likeness.difference:
-            self._rejected.append(f"{candidate.summary} But at home, {likeness.difference}.")
+            self._reject(candidate, f"But at home, {likeness.difference}.")
             return None
         self._checks += 1
         attempt = _Attempt(self._prover.check(patch), (*start.steps, candidate), likeness)
@@ -156,8 +156,11 @@ class _Search:
             self.best = attempt
         else:
             reason = next((each.message for each in self._faults(result)), result.summary)
-            self._rejected.append(f"{candidate.summary} But then: {reason}")
+            self._reject(candidate, f"But then: {reason}")
         return attempt
+
+    def _reject(self, candidate: Candidate, why: str) -> None:
+        self._rejected.append((candidate, f"{candidate.summary} {why}"))
 
     def _faults(self, result: CheckResult) -> list[CheckFinding]:
         return [each for each in result.findings if self._notes or each.severity != "note"]
@@ -183,13 +186,12 @@ class _Search:
     def result(self) -> FixResult:
         checked, steps, likeness = self.best
         before, patch = self._prover.original.result, checked.patch
+        rejected = [why for each, why in self._rejected if each not in steps]
         if not likeness:
             why = self._why_no_patch(before)
             word = "Not fixed" if self._faults(before) else "No patch"
             left_over = before.findings
-            return FixResult(
-                patch, [], left_over, before, before, word, why, rejected=self._rejected
-            )
+            return FixResult(patch, [], left_over, before, before, word, why, rejected=rejected)
         left = self._still_faulty(checked)
         fixed = [
             replace(finding, code=patch.text, lines=[*dict.fromkeys(gone)] or finding.lines)
@@ -208,7 +210,7 @@ class _Search:
             [likeness.in_words(before.home_fps), f"{ON_DEVICES} {checked.result.summary}"],
             [*dict.fromkeys(step.limits for step in steps if step.limits)],
             self._prover.never_ran(checked),
-            self._rejected,
+            rejected,
         )
 
     def _as_now(self, place: Place) -> Place:

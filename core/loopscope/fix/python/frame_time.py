@@ -1,6 +1,7 @@
 """Finds the frame's time in a game, and brings it to a line that needs it."""
 
 import ast
+import math
 from typing import NamedTuple
 
 from loopscope.fix.python.callbacks import updates
@@ -27,8 +28,9 @@ class FrameTime(NamedTuple):
 
 
 class FrameTimes:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, home_seconds: float = 1 / 60) -> None:
+        """`home_seconds` is the length of a frame at home."""
+        self._project, self._home_seconds = project, home_seconds
         self._units: dict[Key, float] = {}
         self._passed: dict[Function, FrameTime | None] = {}
         for function, _ in updates(project):
@@ -89,6 +91,22 @@ class FrameTimes:
         if function is None:
             raise CannotEdit("the frame's time is not known here")
         return self._pass_to(function)
+
+    def tuned(self, near: ast.AST, unit: float) -> str:
+        """The name of a constant for the home frame's length, in a given unit."""
+        value = f"{self._home_seconds / unit:.6g}"
+        if not math.isclose(float(value) * unit, self._home_seconds):
+            value = f"{1 / unit:.6g} / {1 / self._home_seconds:.6g}"
+        name = "TUNED_DT_MS" if unit == MILLISECOND else "TUNED_DT"
+        why = "the frame time that the game was tuned at"
+        return self._project.constant(near, name, value, why)
+
+    def freeze(self, statement: ast.stmt) -> bool:
+        """Give a statement the home frame's length, if it reads the frame's time."""
+        uses = self.within(statement)
+        for use in uses:
+            self._project.module(use).replace(use, self.tuned(use, self.unit(use) or 1.0))
+        return bool(uses)
 
     def _key(self, variable: Variable) -> Key:
         if isinstance(variable, ast.Attribute):

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from loopscope.fix.patcher import Candidate, Problem
-from loopscope.fix.python import own_loop, rewrites
-from loopscope.fix.python.catch_up import frame_loops
-from loopscope.fix.python.frame_time import MILLISECOND, FrameTimes
+from loopscope.fix.python import own_loop, rewrites, steps
+from loopscope.fix.python.frame_time import FrameTimes
 from loopscope.fix.python.project import Project, Variable
+from loopscope.hosts.runs import Run
 from loopscope.source.model import Statement
 from loopscope.source.python import vocabulary
 from loopscope.source.python.edit import CannotEdit
-from loopscope.source.python.loops import accumulators, change_in, last_name, own_nodes, reads, same
+from loopscope.source.python.loops import change_in, last_name, own_nodes, reads, same
 
 WHOLE_MS_TOLERANCE = 0.02
 
@@ -28,11 +28,12 @@ class Fault(NamedTuple):
     kind: str
     statement: Statement
     target: ast.expr
+    line: ast.stmt
 
 
 def faults(project: Project, problem: Problem) -> list[Fault]:
     return [
-        Fault(finding.id, statement, target)
+        Fault(finding.id, statement, target, project.module(target).statement(target))
         for finding in problem.findings
         for statement in finding.statements
         if not statement.ignored and (target := project.locate(statement))
@@ -41,7 +42,7 @@ def faults(project: Project, problem: Problem) -> list[Fault]:
 
 def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
     """With `in_steps`, lines are run at the home rate even where they could be scaled."""
-    patch = _LinePatch(project, problem)
+    patch = _LinePatch(project, problem.home)
     found = faults(project, problem)
     if any(finding.id == "lost-press" for finding in problem.findings):
         patch.done += own_loop.keep_presses(project)
@@ -49,77 +50,63 @@ def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
         patch.done += own_loop.widen_limits(project, patch.times, [each.target for each in found])
     # A step that does not match its cap is wrong at home too, so no cure leaves home as it was.
     settled = {"lost-press", "step-mismatch", "rate-dependent" if patch.done else ""}
-    for fault in found:
-        if fault.kind not in settled:
-            patch.fix(fault, in_steps)
-    patch.wrap_steps()
+    patch.fix([fault for fault in found if fault.kind not in settled], in_steps)
     summary = "; ".join(dict.fromkeys(patch.done))
     return Candidate(project.take_edits(), f"{summary[:1].upper()}{summary[1:]}.")
 
 
 class _LinePatch:
-    def __init__(self, project: Project, problem: Problem) -> None:
-        self._project, self._home = project, problem.home
-        self.times = FrameTimes(project)
-        self.done: list[str] = []
-        """What was done, as clauses."""
-        self._stepped: dict[ast.stmt, ast.expr] = {}
-        self._rewritten: set[ast.AST] = set()
-        self._timers: set[tuple[str, object]] = set()
-        loops = [each.loop for m in project.modules.values() for each in accumulators(m.tree)]
-        self._in_own_steps = project.reach(loops)
-        frame_ms = 1000 * float(np.median(np.diff(problem.home.times)))
+    def __init__(self, project: Project, home: Run) -> None:
+        self._project, self._home = project, home
+        frame_ms = 1000 * float(np.median(np.diff(home.times)))
         is_whole = abs(frame_ms - round(frame_ms)) < WHOLE_MS_TOLERANCE
         self._frame_seconds = round(frame_ms) / 1000 if is_whole else 1 / round(1000 / frame_ms)
+        self.times = FrameTimes(project, self._frame_seconds)
+        self.done: list[str] = []
+        """What was done, as clauses."""
+        self._in_own_steps = project.reach(e.loop for e in own_loop.own_accumulators(project))
 
-    def fix(self, fault: Fault, in_steps: bool) -> None:
-        statement = self._project.module(fault.target).statement(fault.target)
+    def fix(self, faults: Sequence[Fault], in_steps: bool) -> None:
+        project, times = self._project, self.times
+        stepped = {e.line: e.target for e in faults if self._needs_steps(e, in_steps)}
+        spans = steps.spans(project, times, stepped, [each.line for each in faults])
+        repeated = project.reach(statement for span in spans.values() for statement in span)
+        for fault in faults:
+            if fault.line not in repeated and fault.kind != "truncation":
+                self._rewrite(fault)
+        for name, span in spans.items():
+            steps.wrap(project, times, name, span)
+            self.done.append("lines that need whole steps run at a fixed rate")
+
+    def _needs_steps(self, fault: Fault, in_steps: bool) -> bool:
+        if fault.kind == "truncation":
+            return self._moved_at_home(fault)  # otherwise to play as before is to stand still
+        if fault.kind == "rate-dependent" or fault.line in self._in_own_steps:
+            return False
+        return in_steps or not (fault.kind == "integration" or self._scaling(fault))
+
+    def _rewrite(self, fault: Fault) -> None:
         if fault.kind == "integration":
-            self._integrate(statement)
-        elif fault.kind == "rate-dependent":
-            if not self._keep_remainder(fault.target):
-                self._untime(statement)
-        elif fault.kind == "truncation":
-            if self._moved_at_home(fault):  # otherwise to play as before is to stand still
-                self._stepped[statement] = fault.target
-        elif statement in self._in_own_steps:
-            self._untime(statement)
-        elif in_steps or not self._scale(fault, statement):
-            self._stepped[statement] = fault.target
+            self._integrate(fault.line)
+        elif fault.kind == "rate-dependent" or fault.line in self._in_own_steps:
+            if not self._keep_remainder(fault.target) and self.times.freeze(fault.line):
+                self.done.append("what is not a rate no longer depends on the frame's time")
+        elif found := self._scaling(fault):
+            dt = self.times.at(found.node)
+            frames = f"{dt.text} / {self.times.tuned(found.node, dt.unit)}"
+            self._project.module(found.node).replace(found.node, found.text(frames))
+            self.done.append("lines that went by frames now follow the frame's time")
 
-    def _tuned(self, near: ast.expr | ast.stmt, unit: float) -> str:
-        """The name of the home frame's length, in the unit of the game's own frame time."""
-        value = f"{self._frame_seconds / unit:.6g}"
-        if not math.isclose(float(value) * unit, self._frame_seconds):
-            value = f"{1 / unit:.6g} / {1 / self._frame_seconds:.6g}"
-        name = "TUNED_DT_MS" if unit == MILLISECOND else "TUNED_DT"
-        return self._project.constant(
-            near, name, value, "the frame time that the game was tuned at"
-        )
-
-    def _frames(self, near: ast.expr | ast.stmt) -> str:
-        """How many home frames this one is worth."""
-        dt = self.times.at(near)
-        return f"{dt.text} / {self._tuned(near, dt.unit)}"
-
-    def _scale(self, fault: Fault, statement: ast.stmt) -> bool:
+    def _scaling(self, fault: Fault) -> rewrites.Rewrite | None:
         project, form = self._project, fault.statement.form
-        found: rewrites.Rewrite | None = None
+        found = None
         if form == "odds":
             found = rewrites.odds(project, fault.target)
-        elif self._must_stay_whole(fault):
-            return False
-        elif form == "add":
-            found = rewrites.amount(project, statement)
-        elif form in ("scale", "update"):
-            found = rewrites.share(project, statement, fault.target)
-        if found is None or self.times.within(found.node):
-            return False
-        if found.node not in self._rewritten:
-            self._rewritten.add(found.node)
-            project.module(found.node).replace(found.node, found.text(self._frames(found.node)))
-        self.done.append("lines that went by frames now follow the frame's time")
-        return True
+        elif form == "add" and not self._must_stay_whole(fault):
+            found = rewrites.amount(project, fault.line)
+        elif form in ("scale", "update") and not self._must_stay_whole(fault):
+            found = rewrites.share(project, fault.line, fault.target)
+        return None if found and self.times.within(found.node) else found
 
     def _moved_at_home(self, fault: Fault) -> bool:
         tracks = (each for each in self._home.tracks if each.statement == fault.statement.id)
@@ -185,7 +172,7 @@ class _LinePatch:
             if not (speeds and dts and isinstance(other, ast.stmt)):
                 continue
             dt, unit = project.text(dts[0]), self.times.unit(dts[0]) or 1.0
-            error = f"({self._tuned(statement, unit)} - {dt})"
+            error = f"({self.times.tuned(statement, unit)} - {dt})"
             change = rewrites.swapped(project, push.amount, dts[0], error)
             sign = "+" if push.adds == (other.lineno < statement.lineno) else "-"
             module.replace(speeds[0], f"({project.text(speeds[0])} {sign} {change} / 2)")
@@ -211,97 +198,12 @@ class _LinePatch:
                         if isinstance(op, ast.Gt)
                         else math.ceil(frames - 1e-9)
                     )
-                    tuned = self._tuned(node, self.times.at(node).unit)
+                    tuned = self.times.tuned(node, self.times.at(node).unit)
                     text = f"{project.text(timer)} -= {whole} * {tuned}"
                     project.module(node).replace(resets[0], text)
                     self.done.append("a timer keeps the time by which it ran over")
                     return True
         return False
-
-    def _untime(self, statement: ast.stmt) -> None:
-        """For what is not a rate, such as a jump's speed or a mouse's movement, but reads `dt`."""
-        for dt in self.times.within(statement):
-            tuned = self._tuned(statement, self.times.unit(dt) or 1.0)
-            self._project.module(dt).replace(dt, tuned)
-            self.done.append("what is not a rate no longer depends on the frame's time")
-
-    def wrap_steps(self) -> None:
-        """Run what cannot be scaled once for each home frame that is due."""
-        project = self._project
-        blocks: dict[int, list[ast.stmt]] = {}
-        for statement in self._stepped:
-            whole = self._whole(statement)
-            blocks.setdefault(id(project.module(whole).block(whole)), []).append(whole)
-        spans = [self._span(each) for each in blocks.values()]
-        wrapped = [statement for span in spans for statement in span]
-        for span in spans:
-            if not any(outer in wrapped for outer in project.ancestors(span[0])):
-                self._wrap(span)
-
-    def _whole(self, statement: ast.stmt) -> ast.stmt:
-        """The statement; or the `for` that runs it for many things, or the `if` on its line."""
-        loops, whole = frame_loops(self._project), statement
-        for node in self._project.ancestors(statement):
-            if node in loops or node is self._project.scope(statement):
-                break
-            is_elif = (
-                isinstance(node, ast.If) and node.orelse == [whole] and isinstance(whole, ast.If)
-            )
-            if isinstance(node, ast.stmt) and (
-                isinstance(node, ast.For) or is_elif or node.lineno == whole.lineno
-            ):
-                whole = node
-        return whole
-
-    def _span(self, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
-        """From the first to the last, with the tests of their targets that follow."""
-        block = self._project.module(statements[0]).block(statements[0])
-        first, last = min(map(block.index, statements)), max(map(block.index, statements))
-        targets = [self._stepped[each] for each in statements if each in self._stepped]
-        targets = [
-            each.value
-            if last_name(each) in vocabulary.COMPONENTS and isinstance(each, ast.Attribute)
-            else each
-            for each in targets
-        ]
-        for following in block[last + 1 :]:
-            if not (
-                isinstance(following, ast.If) and any(reads(following.test, t) for t in targets)
-            ):
-                break
-            last += 1
-        return block[first : last + 1]
-
-    def _wrap(self, span: list[ast.stmt]) -> None:
-        project, module = self._project, self._project.module(span[0])
-        for node in (each for statement in span for each in own_nodes(statement)):
-            if isinstance(node, ast.Break | ast.Continue):
-                loop = next(
-                    a for a in project.ancestors(node) if isinstance(a, ast.For | ast.While)
-                )
-                if loop in project.ancestors(span[0]):
-                    raise CannotEdit("a loop around these lines would take their break or continue")
-        dt = self.times.at(span[0])
-        tuned, due = self._tuned(span[0], dt.unit), self._new_timer(span)
-        for use in (each for statement in span for each in self.times.within(statement)):
-            module.replace(use, self._tuned(use, self.times.unit(use) or 1.0))
-        module.wrap(span, [f"{due} += {dt.text}", f"while {due} > {tuned} / 2:"])
-        module.insert_before(span[0], [f"    {due} -= {tuned}"])
-        self.done.append("lines that need whole steps run at a fixed rate")
-
-    def _new_timer(self, span: list[ast.stmt]) -> str:
-        project = self._project
-        target = next(
-            t
-            for s, t in self._stepped.items()
-            if s in span or any(a in span for a in project.ancestors(s))
-        )
-        words = (last_name(node) for node in ast.walk(target) if isinstance(node, Variable))
-        name = f"{next(words, 'step')}_lag" if isinstance(target, Variable) else "step_lag"
-        while (name, project.module(target)) in self._timers:
-            name += "_2"
-        self._timers.add((name, project.module(target)))
-        return project.lasting(span[0], name)
 
 
 def _sets_to_zero(statement: ast.stmt, target: ast.expr) -> bool:
