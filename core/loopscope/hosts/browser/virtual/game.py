@@ -19,7 +19,7 @@ from loopscope.hosts.target import FileTarget, UrlTarget, safe_to_show
 from loopscope.source.model import Code
 
 # WebGL must work where there is no graphics card; a 2D canvas is quicker without one.
-FLAGS = ("--enable-unsafe-swiftshader", "--disable-accelerated-2d-canvas")
+FLAGS = ("--enable-unsafe-swiftshader", "--disable-accelerated-2d-canvas", "--disable-audio-output")
 PAINT_MARGIN_MS = 300.0  # past the last read of pixels, which comes later on a slow device
 DEAD_MS = 500.0  # a game that shows nothing for this long after an error has been stopped by it
 

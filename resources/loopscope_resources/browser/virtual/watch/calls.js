@@ -8,7 +8,7 @@ import { isP5FrameCount } from "../engines/p5.js";
 import { log } from "../log.js";
 import { drawn, draws, stream } from "../time/random.js";
 import { attempt, fieldsOf, numbersOf, poseOf, vectorsOf } from "./numbers.js";
-import { Statement } from "./tracks.js";
+import { MOST_PASSES, Statement } from "./tracks.js";
 
 /**
  * A write that has begun, until its `end`.
@@ -84,6 +84,22 @@ function followerOf(statement, object, key, before) {
   );
 }
 
+/**
+ * Returns the object to write to, which is a stand-in if the statement is held.
+ * @type {(id: number, isHelper: number, object: any, key: any) => unknown}
+ */
+function beginField(id, isHelper, object, key) {
+  const statement = statementOf(id);
+  const read = () => attempt(() => object[key]);
+  if (statement.isHeld) return { [key]: read() };
+  if (!isLeftToCaller(object, isHelper) && statement.mayFollow(object, key)) {
+    const value = read();
+    const before = numbersOf(value);
+    begin(id, followerOf(statement, object, key, before), before, () => numbersOf(read()), [value]);
+  }
+  return object;
+}
+
 /** @param {() => Record<string, unknown>} terms */
 function readTerms(terms) {
   const values = attempt(terms) ?? {};
@@ -116,17 +132,7 @@ const recorder = {
 
   /** @type {(id: number, isHelper: number, object: any, key: any) => unknown} */
   field(id, isHelper, object, key) {
-    const statement = statementOf(id);
-    if (object && statement.run()) {
-      const read = () => attempt(() => object[key]);
-      if (statement.isHeld) object = { [key]: read() };
-      else if (!isLeftToCaller(object, isHelper) && statement.mayFollow(object, key)) {
-        const value = read();
-        const before = numbersOf(value);
-        const follower = followerOf(statement, object, key, before);
-        begin(id, follower, before, () => numbersOf(read()), [value]);
-      }
-    }
+    if (object && statementOf(id).run()) object = beginField(id, isHelper, object, key);
     recorder.key = key;
     return object;
   },
@@ -158,7 +164,7 @@ const recorder = {
   /** @type {<T>(id: number, object: T) => T} */
   subject(id, object) {
     const statement = statementOf(id);
-    if (!log.frame || !object) return object;
+    if (!log.frame || !object || statement.passes > MOST_PASSES) return object;
     isLeftToCaller(object, 0);
     const before = statement.mayFollow(object) ? poseOf(object) : undefined;
     if (before === undefined) return object;

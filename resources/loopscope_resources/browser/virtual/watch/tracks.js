@@ -7,6 +7,7 @@ import { attempt } from "./numbers.js";
 
 const FOLLOWERS = 6;
 const MOST_OWNERS = 300; // of one statement in a run
+export const MOST_PASSES = 3000; // in one frame; the rest are part of a calculation, and slow to watch
 const IDLE_MS = 250; // after which an object may give up its place to another
 const FLEETING_TURNS = 2; // the same, in frames, for an object that was written only once
 const CHUNK = 2 ** 20; // numbers sent at once
@@ -98,6 +99,7 @@ export class Statement {
     this.frame = -1;
     /** The frames in which it has run. */
     this.turns = 0;
+    this.passes = 0;
     /** It was seen to read what it writes, which its source does not show. */
     this.feedsBack = false;
     /** @type {Follower[]} */
@@ -107,15 +109,16 @@ export class Statement {
     statements.push(this);
   }
 
-  /** Notes a pass. It is false while the game loads, when nothing else is recorded. */
+  /** Notes a pass, and says whether to record it. Nothing is while the game loads. */
   run() {
     if (this.frame !== log.frame) {
       if (this.firstRan < 0) this.firstRan = log.frame;
       this.frame = log.frame;
       this.turns++;
+      this.passes = 0;
       if (this.followers.length === this.room) this.dropIdle();
     }
-    return log.frame > 0;
+    return log.frame > 0 && (++this.passes <= MOST_PASSES || this.isHeld);
   }
 
   /**
