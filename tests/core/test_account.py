@@ -196,3 +196,21 @@ def test_a_busy_computer_is_no_fault_of_our_own_loop_and_hides_none(hz, of_the_l
     run = replace(run, provenance=Provenance("recorded"), hz=hz, display=deltas)
     assert set(verdicts(examine(run))) & {"slow-motion", "smoothing-lag"}
     assert set(verdicts(examine(replace(run, events=events)))) == {"busy-machine", *of_the_loop}
+
+
+def test_a_stall_in_the_swap_is_not_blamed_on_the_games_code():
+    swaps = joined([0.4] * 200, 50, [0.4] * 200)
+    log = "".join(f"frame: {9.1 + swap:.1f} ms swap: {swap} ms\n" for swap in swaps)
+    assert "went on presenting" in diagnose(examine(load_text(log)))[0].message
+
+
+def test_a_delta_beside_the_real_time_gives_the_speed():
+    log = "".join(f"dt: 0.00606 real dt: {ms / 1000:.6f}\n" for ms in jittered(330, 3))
+    assert diagnose(examine(load_text(log)))[0].title == "Fast forward: 2.00×"
+
+
+def test_a_cap_that_is_overshot_is_a_note():
+    log = "fps_max = 110\n" + "".join(f"dtime: {ms:.3f} ms\n" for ms in jittered(117, jitter=0.2))
+    assert [f.title for f in diagnose(examine(load_text(log)))] == [
+        "It asks for 110 fps and gets 117"
+    ]

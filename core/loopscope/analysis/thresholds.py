@@ -44,3 +44,6 @@ QUICK_DRIFT = 0.02
 
 MISSED_RATE = 0.05
 """A rate this far under its target has missed it. Timers that round stay within it."""
+
+WINDOWS_TICK = 15.625
+"""Windows' coarse clocks count in these, and by default its timers wake on them."""

@@ -127,6 +127,11 @@ class Loop:
             if setting.kind is bool and (values[name] or not setting.never_turned_on)
         ]
 
+    def describe(self, name: str) -> str:
+        """One setting within a sentence, as in "the clamp (max_delta) of 250 ms"."""
+        setting = self.declared[name]
+        return f"the {setting.named} of {setting.show(self.values[name])}"
+
     def advise(self, values: Mapping[str, Value]) -> str:
         """Some settings, in the engine's own words."""
         return ", ".join(self.declared[name].advise(value) for name, value in values.items())

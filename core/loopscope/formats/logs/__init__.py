@@ -14,7 +14,7 @@ from loopscope.formats.logs.choice import choose_series, refuse_remarked_frames,
 from loopscope.formats.logs.series import Series
 from loopscope.formats.sheets.numbers import UNITS
 from loopscope.loops.loop import Loop
-from loopscope.tapes.columns import Floats
+from loopscope.tapes.columns import Floats, Results
 from loopscope.tapes.events import TapeEvent
 from loopscope.tapes.provenance import Provenance
 from loopscope.tapes.tape import Change, Tape
@@ -82,16 +82,26 @@ def _tape(chosen: Series, found: list[Series], kind: str, unit: str) -> Tape:
             refuse_remarked_frames(chosen, others)
     work = extras.work_columns(others, deltas, unit)
     if work:
-        notes.append("It also gives the time of each frame's work.")
-    elif unread := [x.name for x in others if x.on_other_lines(chosen)]:
+        notes.append("It also gives the time of parts of each frame.")
+    elif unread := [
+        x.name for x in others if x.on_other_lines(chosen) and not extras.says_meant_rate(x)
+    ]:
         notes.append(f"Other lines were left out: {', '.join(unread):.100}.")
     if dropped_total:
         notes.append("The last value is the total of the others, and was left out.")
+    results = None
+    if (given := extras.game_time(chosen, others, deltas, unit)) is not None:
+        notes.append("Its other delta is taken as the time that the game moves on by.")
+        updates = (given > 0).astype(np.int64)
+        results = Results.of(
+            np.maximum(deltas, 0), updates=updates, step=given, shown=np.cumsum(given)
+        )
     return Tape(
         np.maximum(deltas, 0),
         description=" ".join(filter(None, [_how_read(chosen, kind, unit), *notes])),
         events=_clock_events(deltas),
-        provenance=Provenance(tool="frame log"),
+        provenance=Provenance("observed" if results else "measured", "frame log"),
+        results=results,
         hz=extras.meant_rate(others),
         cpu_time=work.get("cpu_time"),
         gpu_time=work.get("gpu_time"),

@@ -120,7 +120,7 @@ def _best(candidates: list[Series]) -> Series | None:
         return [series for series in candidates if series.role in roles]
 
     if deltas := having(Role.DELTA):
-        raw = [series for series in deltas if "raw" in series.label.lower()]
+        raw = [series for series in deltas if series.is_real or "raw" in series.label.lower()]
         best = _only(raw or deltas)
         # A rare line may be the frames' own among much else, or a status line among the frames.
         rivals = having(Role.UNNAMED, Role.TIME, Role.RATE)

@@ -17,8 +17,10 @@ _COLUMNS = {
 }
 _UPDATING, _DRAWING = "update|physics", r"render\w*|draw\w*"
 _MEANT = "target|cap|limit|expected|wanted|desired"
+TOP = 10  # lines
 FITS = 1.2  # times the frame's own time; what is usually longer is no part of it
 LOWEST_MEANT, HIGHEST_MEANT = 5, 1000  # fps
+SAME_TIME = 0.05  # of the real time
 CLAMPED = 1.5  # times the delta, which a frame must take for the delta to be cut short
 
 
@@ -48,14 +50,36 @@ def work_columns(others: list[Series], deltas: Floats, unit: str) -> dict[str, F
     return {name: column for name, column in columns.items() if column is not None}
 
 
+def says_meant_rate(series: Series) -> bool:
+    """The most fps is a setting if it is given once at the top, and else a figure about the run."""
+    is_a_cap = series.unit == "fps" and _named(series, "max") and len(series) == 1
+    return bool(series.unit) and (_named(series, _MEANT) or (is_a_cap and series.lines[0] < TOP))
+
+
 def meant_rate(others: list[Series]) -> float | None:
     """The rate of a line such as "target fps: 120" or "target: 16.67 ms"."""
     for series in others:
-        if len(series) and _named(series, _MEANT) and series.unit and not np.ptp(series.values):
+        if len(series) and says_meant_rate(series) and not np.ptp(series.values):
             value = float(series.values[0])
             hz = value if series.unit == "fps" else 1000 / (value * UNITS[series.unit] or np.inf)
             if LOWEST_MEANT <= hz <= HIGHEST_MEANT:
                 return round(hz, 1)
+    return None
+
+
+def game_time(chosen: Series, others: list[Series], deltas: Floats, unit: str) -> Floats | None:
+    """Beside the real time of each frame, the delta that the game was given, if that differs."""
+    if not chosen.is_real:
+        return None
+    for series in others:
+        if (
+            series.role is Role.DELTA
+            and len(series) == len(deltas)
+            and not _named(series, "scaled")
+        ):
+            steps: Floats = np.maximum(series.values, 0) * UNITS[series.unit or unit]
+            if abs(steps.sum() - deltas.sum()) > SAME_TIME * deltas.sum():
+                return steps
     return None
 
 

@@ -36,7 +36,7 @@ LEVEL = re.compile(
 
 _FILLER = re.compile("in|is|was|of|the|a|this|current|value|get|as")
 _DELTA = re.compile(
-    r"(dt|δt?|deltas?|delta(t|times?)|time(delta|diff)|elapsedgametime|sincelast(frame|tick|update)?"
+    r"(dt(ime)?|δt?|deltas?|delta(t|times?)|time(delta|diff)|elapsedgametime|sincelast(frame|tick|update)?"
     r"|betweenframes|frame(times?|duration|interval|length|gap|took|period))(raw|real)?$"
 )
 _RATE = re.compile(r"fps|framerate|framesper")

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from loopscope.formats.logs.labels import Role, meaning
+from loopscope.formats.logs.labels import Role, meaning, words_of
 from loopscope.tapes.columns import Floats, Ints
 
 UNKNOWN = "it is not a tape, a known capture, or a log of frame times or timestamps"
@@ -62,6 +62,11 @@ class Series:
             gets_on = down == 1 or steps.sum() > steps[steps > 0].sum() / 2
             return bool(up >= MOSTLY * (up + down) and gets_on)
         return bool(up and up == len(steps))
+
+    @property
+    def is_real(self) -> bool:
+        """Whether its label sets it apart from a delta that an engine has adjusted."""
+        return bool({"raw", "real", "actual", "measured"} & set(words_of(self.label)))
 
     @cached_property
     def whole(self) -> bool:

@@ -9,14 +9,13 @@ from loopscope.analysis.findings import _causes as causes
 from loopscope.analysis.findings._delivery import FrameEvidence
 from loopscope.analysis.findings._evidence import BLOCK
 from loopscope.analysis.findings._finding import Cause, Detector, Symptom
-from loopscope.analysis.findings._long_frames import WORK_OR_WAIT, work_says
+from loopscope.analysis.findings._long_frames import WORK_OR_WAIT, timer_says, work_says
 from loopscope.analysis.metrics import duration
 from loopscope.tapes.columns import Floats, Ints, Mask
 
 FILM_RATE = 24.0  # below it, motion looks like a series of pictures
 SMOOTH_RATE = 60.0  # a game that has this has enough, unless it asks for more
 HIGHEST_MEANT = 500.0  # no display is faster, so a higher cap is only a ceiling
-WINDOWS_TICK, TICK_TOLERANCE = 15.625, 0.03  # ms, and of that; its timers wake on these by default
 DIP = 0.1  # one second must be this far under its target: a stray long frame is not
 NEARLY_ALL = 0.9  # of the frames
 HELD_PERCENTILE = 75  # of the seconds
@@ -133,12 +132,8 @@ def _advice(evidence: FrameEvidence, frames: Ints, wanted: float) -> str:
         return f"The longest cause: {causes.name(culprit)}. {causes.cure(culprit, tape, frames)}"
     if said := work_says(evidence, frames):
         return said
-    ticks = evidence.account.usual_at(frames) / WINDOWS_TICK
-    if wanted and 1 <= round(ticks) <= 3 and abs(ticks / round(ticks) - 1) < TICK_TOLERANCE:
-        return (
-            "That is a whole number of Windows' timer ticks of 15.6 ms, so a sleep probably wakes "
-            "late: raise the timer's resolution, or pace by vsync."
-        )
+    if wanted and (said := timer_says(evidence.account.usual_at(frames))):
+        return said
     return f"Either the work takes that long, or the game waits for something. {WORK_OR_WAIT}"
 
 

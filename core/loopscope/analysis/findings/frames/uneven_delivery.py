@@ -10,6 +10,7 @@ from loopscope.analysis.findings._finding import Detector, Symptom
 from loopscope.analysis.findings._long_frames import (
     WORK_OR_WAIT,
     severity_of,
+    timer_says,
     where_to_look,
     work_says,
 )
@@ -58,7 +59,7 @@ def _long_frames(evidence: FrameEvidence, frames: Ints) -> Symptom:
 
 def _missed_refreshes(evidence: FrameEvidence, frames: Ints) -> Symptom:
     period, total = evidence.delivery.period, len(evidence.trace)
-    taken = evidence.typical(evidence.trace.raw_delta, frames)
+    taken = float(np.quantile(evidence.trace.raw_delta[frames], 0.5, method="lower"))
     if hz := evidence.account.display_of(period):
         what, waits = "a refresh", f"Frames fit a display of about {hz:g} Hz."
     else:
@@ -66,16 +67,21 @@ def _missed_refreshes(evidence: FrameEvidence, frames: Ints) -> Symptom:
         waits = f"Frames take whole periods of {period:.1f} ms, as if they waited for a timer."
     advice = where_to_look(evidence, frames)
     if len(frames) > TOO_COMMON * total and not evidence.is_the_games:
-        advice = work_says(evidence, frames) or (
-            f"Either the work takes about {period:.0f} ms, or a timer that paces the game wakes "
-            f"too late: the two are as likely. {WORK_OR_WAIT}"
+        advice = (
+            work_says(evidence, frames)
+            or timer_says(period)
+            or (
+                f"Either the work takes about {period:.0f} ms, or a timer that paces the game wakes "
+                f"too late: the two are as likely. {WORK_OR_WAIT}"
+            )
         )
     longer = evidence.trace.raw_delta[frames].max() > taken + period / 2
     return Symptom(
         severity_of(evidence, frames),
         frames,
         f"{len(frames):,} of {total:,} frames missed {what}",
-        f"{waits} {len(frames) / total:.1%} of them were late for it, and took {taken:.1f} ms."
+        f"{waits} {len(frames) / total:.1%} of them were late for it. Such a frame usually "
+        f"took {taken:.1f} ms."
         + (f" {_worst(evidence, frames)}" if longer else "")
         + _rhythm(evidence, frames)
         + _catch_up(evidence, frames, period),
@@ -88,13 +94,14 @@ def _missed_refreshes(evidence: FrameEvidence, frames: Ints) -> Symptom:
 def _scatter(evidence: FrameEvidence, frames: Ints) -> Symptom:
     low, high = np.percentile(evidence.trace.raw_delta[frames], [5, 95]).tolist()
     stutters = high > thresholds.LONG_FACTOR * low + thresholds.LONG_MARGIN
+    worst = _worst(evidence, np.union1d(frames, evidence.delivery.late))
     slow = frames[evidence.trace.raw_delta[frames] >= (low + high) / 2]
     return Symptom(
         "warning" if stutters else "info",
         frames,
         f"Frame times scatter from {low:.0f} to {high:.0f} ms",
         f"For {evidence.share(frames):.0%} of the run there is no steady rate: most frames differ "
-        "visibly from the one before.",
+        f"visibly from the one before. {worst}",
         impact=0.3 * evidence.share(frames),
         otherwise=where_to_look(evidence, slow),
         measured=True,

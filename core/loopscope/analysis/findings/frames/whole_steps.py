@@ -10,14 +10,14 @@ from loopscope.analysis.findings._evidence import plural
 from loopscope.analysis.findings._finding import Detector, Symptom
 from loopscope.tapes.columns import Ints
 
-WINDOWS_TICK, TICK_TOLERANCE = 15.625, 0.03  # ms; its coarse clocks count in these
+TICK_TOLERANCE = 0.03  # ms
 
 
 def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
     frames, step = evidence.delivery.several_steps, evidence.delivery.whole_step
     if not len(frames):
         return
-    if abs(step - WINDOWS_TICK) < TICK_TOLERANCE:
+    if abs(step - thresholds.WINDOWS_TICK) < TICK_TOLERANCE:
         yield _coarse_clock(evidence, frames, step)
         return
     steps = np.rint(evidence.trace.raw_delta[frames] / step)

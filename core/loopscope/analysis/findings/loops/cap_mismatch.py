@@ -46,7 +46,7 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
         "warning",
         frames,
         f"The cap gives {fps:.3g} fps, not {limit:g}",
-        f"With {loop.advise({name: limit})} on {hz:.3g} Hz the game draws {fps:.3g} fps: {cause}.",
+        f"With {loop.describe(name)} on {hz:.3g} Hz the game draws {fps:.3g} fps: {cause}.",
         impact=1.5 - fps / min(limit, hz),  # above the beat that it causes
         remedies=[{"carry_remainder": True}, {name: fitting}, {name: None}],
         measure=frame_rate(min(limit, hz)),

@@ -130,15 +130,12 @@ def _long_frames(
     if "panic_max" in values:
         floor: Remedy = {"min": max(math.floor(1000 / (HEADROOM * longest)), 0.5)}
         if delta > 1000 / loop.settings.min:
-            cause = f"{rate} every frame is slower than {loop.advise({'min': values['min']})}."
+            cause = f"{rate} every frame is slower than {loop.describe('min')}."
             return cause, [floor, floor | {"panic_max": 0}]
-        cool_down = loop.advise({"panic_max": values["panic_max"]})
-        cause = (
-            f"{rate} the start-up cool-down ({cool_down}) counts frames as shorter than they are."
-        )
+        cause = f"{rate} {loop.describe('panic_max')} counts the first frames as too short."
         return cause, [{"panic_max": 0}]
     name = "max_frame_delta" if "max_frame_delta" in values else "max_frame_time"
-    limit = loop.advise({name: values[name]}) if name in values else "the loop"
+    limit = loop.describe(name) if name in values else "the loop"
     fate = f"rejected as too long for {limit}, so frameDelta looks healthy"
     if name == "max_frame_delta":
         fate = f"cut short by {limit}"
