@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from loopscope.errors import FileError, SettingError, explain_json
-from loopscope.formats.tape.lines import EventLine, Rate, Times
+from loopscope.formats.tape.lines import EventLine, Rate, Times, read_origin
 from loopscope.loops.loop import Loop
 from loopscope.tapes.columns import Floats
 from loopscope.tapes.events import TapeEvent
@@ -27,6 +27,7 @@ class FrameTape(msgspec.Struct, kw_only=True, omit_defaults=True):
     hz: Rate | None = None
     engine: str = ""
     language: str = ""
+    origin: Any = None
     events: list[dict[str, Any]] = []
     deltas: msgspec.Raw
 
@@ -51,6 +52,7 @@ def read_frame_tape(text: str) -> Tape:
         hz=stored.hz,
         engine=stored.engine,
         language=stored.language,
+        origin=read_origin(stored.origin),
     )
 
 
@@ -70,6 +72,7 @@ def frame_tape_bytes(tape: Tape) -> bytes:
         hz=tape.hz,
         engine=tape.engine,
         language=tape.language,
+        origin=tape.origin.stored,
         events=msgspec.to_builtins(list[TapeEvent](tape.events)),
         deltas=msgspec.Raw(msgspec.json.encode(tape.deltas.tolist())),
     )

@@ -17,7 +17,9 @@ from loopscope.replay.tape_schedule import schedule_tape
 from loopscope.replay.trace import Trace
 from loopscope.tapes.columns import Floats, Results
 from loopscope.tapes.events import MARKER, TapeEvent
+from loopscope.tapes.origin import Origin
 from loopscope.tapes.provenance import Provenance
+from loopscope.tapes.setup import values_of
 from loopscope.tapes.tape import Change, Tape
 
 FIRST_FRAMES = 30  # enough to tell the usual delta at the start of a tape
@@ -97,6 +99,7 @@ def simulate(
         events=_pause_of(device, trace.tape),
         provenance=Provenance("simulated"),
         hz=device.hz,
+        origin=Origin(device=values_of(device)),
     )
     return replace(trace, tape=tape, mode="simulated")
 
@@ -200,6 +203,7 @@ def _like(original: Tape, reacted: Tape) -> Tape:
         hz=original.hz,
         engine=original.engine,
         language=original.language,
+        origin=original.origin,
         first_frame=original.first_frame,
         start_time=original.start_time,
     )
