@@ -182,5 +182,10 @@ class Evidence(Blocks):
         return found
 
 
+def rate(fps: float) -> str:
+    """To three figures, with no exponent."""
+    return f"{fps:.3g}" if fps < 999 else f"{fps:,.0f}"
+
+
 def plural(count: float, noun: str, nouns: str = "") -> str:
     return f"{count:,.0f} {noun if round(count) == 1 else nouns or noun + 's'}"

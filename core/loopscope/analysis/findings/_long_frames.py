@@ -5,6 +5,7 @@ import numpy as np
 from loopscope.analysis import thresholds
 from loopscope.analysis.findings._evidence import Evidence
 from loopscope.analysis.findings._finding import Severity
+from loopscope.estimates.gaps import PAUSE
 from loopscope.tapes.columns import Floats, Ints
 
 NOTICED_PER_MINUTE = 1  # hitches; one missed refresh now and then goes unnoticed
@@ -75,6 +76,8 @@ def where_to_look(evidence: Evidence, frames: Ints) -> str:
     these = "that frame" if len(frames) == 1 else "these frames"
     if known := work_says(evidence, frames):
         return known
+    if trace.raw_delta[frames].max() > PAUSE:
+        return f"If the game was hidden or paused, all is well. If not, use a profiler on {these}."
     if not evidence.is_the_games:
         return f"Frame times alone cannot say why: use a profiler on {these}, for work or a wait."
     if trace.mode != "held":  # there, its costs did not delay these frames

@@ -10,7 +10,7 @@ from loopscope.formats.sheets.numbers import UNITS
 from loopscope.tapes.columns import Floats, measured
 
 _COLUMNS = {
-    "cpu_time": "work|cpu|busy",
+    "cpu_time": "work|cpu|busy|logic",
     "gpu_time": "gpu",
     "present_time": "swap|present|flip",
     "sleep_time": "sleep|slept",

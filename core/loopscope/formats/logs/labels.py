@@ -51,7 +51,7 @@ _AVERAGE = re.compile(
 )
 _PART = re.compile(
     r"cpu|gpu|render(ing|ed)?|draw(ing)?|work|physics|fixed|sleep|slept|wait(ed)?|idle|swap|present"
-    r"|busy|flip|cap|limit|wanted|desired|target|budget|expected|mouse|scroll|load(ed|ing)?|gc|handler"
+    r"|busy|logic|flip|cap|limit|wanted|desired|target|budget|expected|mouse|scroll|load(ed|ing)?|gc|handler"
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from loopscope.analysis.findings._delivery import FrameEvidence
+from loopscope.analysis.findings._evidence import rate
 from loopscope.analysis.findings._finding import Detector, Symptom
 from loopscope.tapes.columns import Floats
 
@@ -26,8 +27,8 @@ def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
         "warning",
         frames,
         title,
-        f"Frame times {pattern}. That averages {fps:.3g} fps, but moves no more smoothly than "
-        f"{1000 / times.max():.3g} fps. It is too regular to be chance.",
+        f"Frame times {pattern}. That averages {rate(fps)} fps, but moves no more smoothly than "
+        f"{rate(1000 / times.max())} fps. It is too regular to be chance.",
         impact=evidence.share(frames) * (1 - float(times.min() / times.max())),
         otherwise=_advice(times),
         measured=True,

@@ -7,6 +7,7 @@ import numpy as np
 from loopscope.analysis import thresholds
 from loopscope.analysis.findings import _screen as screen
 from loopscope.analysis.findings._delivery import FrameEvidence
+from loopscope.analysis.findings._evidence import rate
 from loopscope.analysis.findings._finding import Detector, Symptom
 
 
@@ -23,7 +24,7 @@ def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
         "warning",
         frames,
         f"Frames reach the screen unevenly, by {error:.1f} ms",
-        f"The game makes {evidence.fps(frames):.3g} fps, but its frames stay on screen for "
+        f"The game makes {rate(evidence.fps(frames))} fps, but its frames stay on screen for "
         f"{low:.1f} to {high:.1f} ms, so what is shown is {error:.1f} ms early or late on average.",
         impact=min(error / 20, 0.5),
         otherwise="Cap the game at a rate that divides the display's, or use variable refresh.",

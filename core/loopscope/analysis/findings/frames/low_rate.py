@@ -7,7 +7,7 @@ import numpy as np
 from loopscope.analysis import thresholds
 from loopscope.analysis.findings import _causes as causes
 from loopscope.analysis.findings._delivery import FrameEvidence
-from loopscope.analysis.findings._evidence import BLOCK
+from loopscope.analysis.findings._evidence import BLOCK, rate
 from loopscope.analysis.findings._finding import Cause, Detector, Symptom
 from loopscope.analysis.findings._long_frames import WORK_OR_WAIT, timer_says, work_says
 from loopscope.analysis.metrics import duration
@@ -57,10 +57,13 @@ def _symptom(evidence: FrameEvidence, blocks: Mask, target: Floats) -> Iterator[
     )
     if wanted:
         asks = "should have" if evidence.target_fps else "asks for"
-        title = f"It {asks} {wanted:.4g} fps and gets {fps:.3g}"
+        title = f"It {asks} {wanted:.4g} fps and gets {rate(fps)}"
         message = f"{took}, where {1000 / wanted:.1f} ms was meant."
     else:
-        title, message = f"The rate is only {fps:.3g} fps", f"{took}: too slow to look like motion."
+        title, message = (
+            f"The rate is only {rate(fps)} fps",
+            f"{took}: too slow to look like motion.",
+        )
     # Vsync holds a game to its display, whatever higher cap it has.
     hz = evidence.account.refresh_hz or 0
     held_by_display = hz >= SMOOTH_RATE and abs(fps / hz - 1) < thresholds.WRONG_SPEED
@@ -107,7 +110,7 @@ def _fall(evidence: FrameEvidence, blocks: Mask, fps: Floats) -> Iterator[Sympto
     yield Symptom(
         "warning",
         slow,
-        f"The rate falls from {held:.3g} to {evidence.fps(slow):.3g} fps",
+        f"The rate falls from {held:.3g} to {rate(evidence.fps(slow))} fps",
         f"For {duration(evidence.trace.raw_delta[slow].sum())} a frame takes "
         f"{1000 / evidence.fps(slow):.1f} ms, where the game otherwise needs {1000 / held:.1f}.",
         impact=evidence.share(slow) / 4,

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from loopscope.analysis.findings._finding import Detector, Symptom
+from loopscope.analysis.findings._evidence import rate
+from loopscope.analysis.findings._finding import Detector, Severity, Symptom
 from loopscope.analysis.findings._loop_evidence import LoopEvidence
 from loopscope.analysis.findings.frames.timer_rounding import rounded_rate
-from loopscope.analysis.thresholds import MISSED_RATE
+from loopscope.analysis.thresholds import MISSED_RATE, VERY_WRONG_SPEED
 from loopscope.estimates.refresh import COMMON_DISPLAYS, display_rate
 from loopscope.replay.trace import Trace
 
@@ -29,9 +30,17 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
     fps, asked = 1000 / period, evidence.target_fps or float(np.median(evidence.asked))
     if asked:
         # A rate that is further under its target is a low rate.
-        if abs(fps / asked - 1) > OFF_TARGET and fps >= asked * (1 - MISSED_RATE):
+        title = f"It asks for {asked:.4g} fps and gets {fps:.3g}"
+        if fps > asked * (1 + VERY_WRONG_SPEED):
+            # Where updates are seen, the speed has a finding of its own.
+            severity: Severity = "info" if evidence.trace.has_updates else "warning"
+            advice = f"Whatever moves by the frame runs at {fps / asked:.2f}×. To hold the rate"
+            yield _symptom(evidence, title, fps, advice)._replace(severity=severity)
+        elif abs(fps / asked - 1) > OFF_TARGET and fps >= asked * (1 - MISSED_RATE):
             advice = "The frame cap is not exact, or something else sets the rate"
-            yield _symptom(evidence, f"It asks for {asked:.4g} fps and gets {fps:.3g}", fps, advice)
+            yield _symptom(
+                evidence, f"It asks for {asked:.4g} fps and gets {rate(fps)}", fps, advice
+            )
         return
     is_round = abs(fps / round(max(fps, 1)) - 1) < ROUND
     if LOWEST < fps < HIGHEST and not (

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from loopscope.analysis.findings._evidence import rate
 from loopscope.analysis.findings._finding import Detector, Symptom
 from loopscope.analysis.findings._loop_evidence import LoopEvidence
 from loopscope.analysis.findings._remedies import another_loop
@@ -65,7 +66,7 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
     yield Symptom(
         "warning" if noticed else "info",
         frames,
-        f"The timer gives {fps:.3g} fps, not {asked:g}",
+        f"The timer gives {rate(fps)} fps, not {asked:g}",
         message,
         impact=0.1 + (fps / asked - 1) * follows,
         remedies=[another_loop(evidence, frames)] if follows else [],

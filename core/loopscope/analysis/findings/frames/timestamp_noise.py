@@ -6,6 +6,7 @@ import numpy as np
 
 from loopscope.analysis import thresholds
 from loopscope.analysis.findings._delivery import FrameEvidence
+from loopscope.analysis.findings._evidence import rate
 from loopscope.analysis.findings._finding import Detector, Severity, Symptom
 from loopscope.analysis.findings._measures import JUDDER
 from loopscope.analysis.findings._remedies import Remedy
@@ -32,7 +33,7 @@ def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
             evidence,
             frames,
             f"Timestamp noise: {low:.1f} to {high:.1f} ms",
-            f"Frames keep to {evidence.fps(frames):.3g} fps, but their times range from "
+            f"Frames keep to {rate(evidence.fps(frames))} fps, but their times range from "
             f"{low:.1f} to {high:.1f} ms, and make up for each other.",
         )
     elif len(starts):

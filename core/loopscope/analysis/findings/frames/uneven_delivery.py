@@ -80,8 +80,8 @@ def _missed_refreshes(evidence: FrameEvidence, frames: Ints) -> Symptom:
         severity_of(evidence, frames),
         frames,
         f"{len(frames):,} of {total:,} frames missed {what}",
-        f"{waits} {len(frames) / total:.1%} of them were late for it. Such a frame usually "
-        f"took {taken:.1f} ms."
+        f"{waits} {len(frames) / total:.1%} of them were late for it, and usually took "
+        f"{taken:.1f} ms."
         + (f" {_worst(evidence, frames)}" if longer else "")
         + _rhythm(evidence, frames)
         + _catch_up(evidence, frames, period),

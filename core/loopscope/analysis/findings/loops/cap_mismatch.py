@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from loopscope.analysis.findings._evidence import rate
 from loopscope.analysis.findings._finding import Detector, Symptom
 from loopscope.analysis.findings._loop_evidence import LoopEvidence
 from loopscope.analysis.findings._measures import frame_rate
@@ -45,8 +46,8 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
     yield Symptom(
         "warning",
         frames,
-        f"The cap gives {fps:.3g} fps, not {limit:g}",
-        f"With {loop.describe(name)} on {hz:.3g} Hz the game draws {fps:.3g} fps: {cause}.",
+        f"The cap gives {rate(fps)} fps, not {limit:g}",
+        f"With {loop.describe(name)} on {rate(hz)} Hz the game draws {rate(fps)} fps: {cause}.",
         impact=1.5 - fps / min(limit, hz),  # above the beat that it causes
         remedies=[{"carry_remainder": True}, {name: fitting}, {name: None}],
         measure=frame_rate(min(limit, hz)),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from loopscope.analysis.findings._evidence import rate
 from loopscope.analysis.findings._finding import Detector, Symptom
 from loopscope.analysis.findings._loop_evidence import LoopEvidence
 from loopscope.analysis.findings._remedies import Remedy, another_loop, matching_cap
@@ -33,7 +34,7 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
         frames,
         f"Fast forward: {speed:.2f}×",
         f"Each frame simulates {per_frame:.1f} ms and takes {1000 / fps:.1f} ms, so at "
-        f"{fps:.3g} fps the game runs at {speed:.2f}×: {cause}.",
+        f"{rate(fps)} fps the game runs at {speed:.2f}×: {cause}.",
         impact=min(speed - 1, 1) * math.sqrt(evidence.share(frames)) * 2,
         remedies=[*_REMEDIES, another_loop(evidence, frames)],
         cap=matching_cap(evidence, fast),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from loopscope.analysis.findings._evidence import plural
+from loopscope.analysis.findings._evidence import plural, rate
 from loopscope.analysis.findings._finding import Detector, Symptom
 from loopscope.analysis.findings._loop_evidence import LoopEvidence
 from loopscope.analysis.findings._measures import PLAYABLE, SPEED, frame_rate
@@ -73,7 +73,7 @@ def _limits(loop: Loop, cost: float, step: float) -> list[Remedy]:
 
 
 def _outcome(evidence: LoopEvidence, frames: Ints, fps: float, speed: float) -> str:
-    results, figures = evidence.results, f"{fps:.3g} fps and {speed:.2f}× speed"
+    results, figures = evidence.results, f"{rate(fps)} fps and {speed:.2f}× speed"
     updates = evidence.typical(results.updates, frames)
     for stop, names in (
         (OVER_BUDGET, ("max_frame_time",)),
