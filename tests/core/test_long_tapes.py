@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from deltas import even, jittered, joined, played, rough, simulated
-from loopscope import Loop, Tape, diagnose, play, policies, reproduce
+from loopscope import Loop, Tape, diagnose, play, policies, reproduce, summarise
 from loopscope.tapes.tape import Change
 
 
 def in_small_parts(monkeypatch):
     monkeypatch.setattr("loopscope.replay.collector.SHORT_TAPE", 10)
     monkeypatch.setattr("loopscope.replay.collector.STRETCH", 97)
+    monkeypatch.setattr("loopscope.replay.long_trace.PART", 400)
     monkeypatch.setattr("loopscope.analysis.findings._evidence.BATCH_FRAMES", 150)
 
 
@@ -21,11 +22,26 @@ def outcome(trace):
 
 
 @pytest.mark.parametrize("policy", policies.NAMES)
-def test_a_replay_in_parts_has_the_same_results_and_findings(policy, monkeypatch):
+def test_a_replay_in_parts_has_the_same_results_and_figures(policy, monkeypatch):
     deltas = joined(even(60, 3), rough(1), jittered(144, 3), jittered(25, 3))
-    whole = outcome(played(deltas, policy))
+    whole = played(deltas, policy)
     in_small_parts(monkeypatch)
-    assert outcome(played(deltas, policy)) == whole
+    long = played(deltas, policy)
+    assert np.array_equal(long.slice(900, 1000).results, whole.slice(900, 1000).results)
+    assert summarise(long).speed == pytest.approx(summarise(whole).speed, rel=0.01)
+    assert np.array_equal(long.results, whole.results)
+
+
+def test_a_long_replay_is_judged_without_holding_its_results(monkeypatch):
+    deltas = joined(jittered(60, 20), jittered(25, 30), jittered(60, 20), 300, jittered(60, 5))
+    whole = diagnose(played(deltas, "accumulator", max_updates=2))
+    in_small_parts(monkeypatch)
+    long = played(deltas, "accumulator", max_updates=2)
+    found = diagnose(long)
+    assert [(f.id, f.fix) for f in found] == [(f.id, f.fix) for f in whole]
+    assert (found[0].first_frame, found[0].last_frame) == pytest.approx((1200, 1950), abs=60)
+    assert "other parts of the run" in found[0].message
+    assert summarise(long).frames == len(deltas) and "results" not in vars(long)
 
 
 def test_costs_and_changes_stay_with_their_frames(monkeypatch):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from deltas import even, joined, measured, played, seen_from_outside, verdicts, with_gap
-from loopscope import Loop, examine, summarise
+from loopscope import Loop, diagnose, examine, summarise
 from loopscope.analysis.findings import cannot_tell
 from loopscope.analysis.findings._finding import Symptom
 from loopscope.analysis.findings._proof import prove_together
@@ -196,3 +196,23 @@ def test_a_fix_must_remove_30_percent_of_the_fault(speed, offered):
 def test_the_one_percent_low_takes_a_second_frame_at_200(frames, low):
     deltas = joined(50, 30, [10] * (frames - 2))
     assert summarise(capture(deltas)).one_percent_low_fps == low
+
+
+@pytest.mark.parametrize(("hz", "words"), [(61.1, "as the two drift apart"), (61.4, "Hz beat")])
+def test_steps_that_gain_2_percent_on_the_frames_are_a_beat_and_no_slow_drift(hz, words):
+    (finding,) = diagnose(played(even(hz), "unity", delta=1000 / 60))
+    assert finding.id == "beat" and words in finding.message
+
+
+@pytest.mark.parametrize(("step_hz", "severity"), [(60, "info"), (57, "warning")])
+def test_each_step_shown_twice_is_smooth_from_60_hz(step_hz, severity):
+    assert verdicts(played(even(2 * step_hz), "unity", delta=1000 / step_hz)) == {"beat": severity}
+
+
+@pytest.mark.parametrize(("noise", "found"), [(2.0, {}), (2.2, {"timestamp-noise": "warning"})])
+def test_timestamps_that_are_2_ms_late(noise, found):
+    deltas = even(60)
+    late = np.cumsum(np.random.default_rng(0).integers(5, 20, 40))
+    deltas[late] += noise
+    deltas[late + 1] -= noise
+    assert verdicts(capture(deltas)) == found

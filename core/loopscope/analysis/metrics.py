@@ -155,37 +155,63 @@ def _seconds_and_longest_frame(tape: Tape) -> tuple[float, float]:
     return _seconds(deltas), float(deltas.max(initial=0))
 
 
+class _Totals(NamedTuple):
+    """What adds up over the parts of a run. Those from `wall` on are of its counted frames."""
+
+    drawn: int
+    shown: int
+    pauses: int
+    wall: float
+    updates: int
+    simulated: float
+    errors: float
+    judged: int
+    lost_long: float
+    lost_clamp: float
+    lost_cap: float
+
+    @classmethod
+    def of(cls, trace: Trace) -> "_Totals":
+        results, tape = trace.results, trace.tape
+        errors = trace.animation_error[trace.judged] if trace.has_animation_error else np.zeros(0)
+        losses = (results.lost_long, results.lost_clamp, results.lost_cap)
+        return cls(
+            int(np.count_nonzero(visible(tape, results.rendered))),
+            0 if tape.display is None else int(np.count_nonzero(visible(tape, trace.drawn))),
+            len(trace.left_out),
+            float(counted(trace, tape.deltas).sum()),
+            int(results.updates.sum(where=trace.counted)) if trace.has_updates else 0,
+            float(counted(trace, trace.simulated).sum()) if trace.has_updates else 0.0,
+            float(np.abs(errors, out=errors).sum()),
+            len(errors),
+            *(float(counted(trace, each).sum()) if trace.has_losses else 0.0 for each in losses),
+        )
+
+
 def summarise(trace: Trace) -> Summary:
-    results, tape = trace.results, trace.tape
-    deltas, rendered = visible(tape, tape.deltas), visible(tape, results.rendered)
-    drawn, seconds = int(np.count_nonzero(rendered)), _seconds(deltas)
-    shown = None
-    if tape.display is not None:
-        shown = int(np.count_nonzero(visible(tape, trace.drawn)))
-    updates_per_second = scored = lost = None
-    if trace.has_updates:
-        updates = int(results.updates.sum(where=trace.counted))
-        updates_per_second = updates / _seconds(counted(trace, tape.deltas))
-    if trace.has_animation_error:
-        scored = score(trace)
-    if trace.has_losses:
-        causes = (results.lost_long, results.lost_clamp, results.lost_cap)
-        lost = Lost(*(float(counted(trace, column).sum()) for column in causes))
+    total = _Totals._make(map(sum, zip(*map(_Totals.of, trace.parts()), strict=True)))
+    deltas, on_screen = visible(trace.tape, trace.raw_delta), trace.tape.display is not None
+    seconds, has_time = _seconds(deltas), total.wall >= INSTANT
     spread, one_percent_low = _spread(deltas)
+    speed = total.simulated / total.wall if has_time else 1.0
+    updates_per_second = 1000 * total.updates / total.wall if has_time else 0.0
+    error = total.errors / max(total.judged, 1) if has_time else 0.0
     return Summary(
         frames=len(trace),
-        duration_ms=tape.duration,
+        duration_ms=trace.tape.duration,
         delta_ms=spread,
-        fps=drawn / seconds,
+        fps=total.drawn / seconds,
         one_percent_low_fps=one_percent_low,
-        shown_fps=None if shown is None else shown / seconds,
-        dropped_frames=None if shown is None else drawn - shown,
-        updates_per_second=updates_per_second,
-        speed=scored.speed if scored and trace.has_updates else None,
-        animation_error_ms=scored.animation_error_ms if scored else None,
-        display_estimated=tape.display is None,
-        lost_ms=lost,
-        pauses=len(trace.left_out),
+        shown_fps=total.shown / seconds if on_screen else None,
+        dropped_frames=total.drawn - total.shown if on_screen else None,
+        updates_per_second=updates_per_second if trace.has_updates else None,
+        speed=speed if trace.has_updates else None,
+        animation_error_ms=error if trace.has_animation_error else None,
+        display_estimated=not on_screen,
+        lost_ms=Lost(total.lost_long, total.lost_clamp, total.lost_cap)
+        if trace.has_losses
+        else None,
+        pauses=total.pauses,
     )
 
 

@@ -10,15 +10,16 @@ from loopscope.estimates.identification import identify
 from loopscope.loops.loop import Loop
 from loopscope.loops.settings import declared
 from loopscope.policies import State
-from loopscope.replay.collector import Collector
+from loopscope.replay import collector
 from loopscope.replay.drivers import Arrivals, Work
+from loopscope.replay.long_trace import LongTrace
 from loopscope.replay.player import Player
 from loopscope.replay.tape_schedule import schedule_tape
 from loopscope.replay.trace import Trace
 from loopscope.tapes.columns import Floats, Results
 from loopscope.tapes.events import MARKER, TapeEvent
 from loopscope.tapes.origin import Origin
-from loopscope.tapes.provenance import Provenance
+from loopscope.tapes.provenance import Kind, Provenance
 from loopscope.tapes.setup import values_of
 from loopscope.tapes.tape import Change, Tape
 
@@ -38,11 +39,10 @@ def examine(tape: Tape, *, compiled: bool | None = None) -> Trace:
         # A game moves on by the delta that it saw, as far as anyone outside can tell.
         results = Results.of(tape.deltas, shown=tape.edges[1:], **drawn)
         return Trace(tape, results, (), "measured")
-    several = len(tape.changes) > 1
-    played = (
-        reproduce(tape, compiled=compiled) if several else _held(tape, tape.loop, None, compiled)
-    )
-    return replace(played, mode=kind if tape.provenance.what_if else "played")
+    mode = kind if tape.provenance.what_if else "played"
+    if len(tape.changes) > 1:
+        return replace(reproduce(tape, compiled=compiled), mode=mode)
+    return _held(tape, tape.loop, None, compiled, mode)
 
 
 def play(
@@ -63,7 +63,11 @@ def play(
         return examine(tape, compiled=compiled)
     known = loop or identify(tape.checked()).loop
     cost = None if update_cost is None else checked_cost(update_cost)
-    trace = (_reacting if reacting else _held)(tape.checked(), known or Loop.of(), cost, compiled)
+    if not reacting:
+        return _held(
+            tape.checked(), known or Loop.of(), cost, compiled, "held" if known else "assumed"
+        )
+    trace = _reacting(tape.checked(), known or Loop.of(), cost, compiled)
     return trace if known else replace(trace, mode="assumed")
 
 
@@ -171,13 +175,14 @@ def _pause_of(device: Device, tape: Tape) -> tuple[TapeEvent, ...]:
     return tuple(TapeEvent(frame, "hidden") for frame in np.flatnonzero(paused)[:1].tolist())
 
 
-def _held(tape: Tape, loop: Loop, cost: float | None, compiled: bool | None) -> Trace:
-    player = Player(loop.policy, len(tape), compiled)
-    player.start(state := starting_state(tape, loop))
-    work, collector = what_if_work(tape, cost), Collector(tape.deltas)
-    for start, stop, results in collector.stretches(0, len(tape)):
-        player.hold(loop, tape.deltas[start:stop], work.rows(start, stop), results)
-    return Trace(tape, collector.results, (Change(0, loop, state),), "held", work.costs)
+def _held(tape: Tape, loop: Loop, cost: float | None, compiled: bool | None, mode: Kind) -> Trace:
+    change, work = Change(0, loop, starting_state(tape, loop)), what_if_work(tape, cost)
+    if len(tape) > collector.SHORT_TAPE and len(work.costs) == 1:
+        return LongTrace(tape, change, work, mode)
+    player, results = Player(loop.policy, len(tape), compiled), Results.zeros(len(tape))
+    player.start(change.state)
+    player.hold(loop, tape.deltas, work, results)
+    return Trace(tape, results, (change,), mode, work.costs)
 
 
 def _reacting(tape: Tape, loop: Loop, cost: float | None, compiled: bool | None) -> Trace:
@@ -233,7 +238,7 @@ def _follow(tape: Tape, compiled: bool | None) -> tuple[Results, State]:
     exact = tape.update_costs is not None and len(tape.update_costs) > 0
     bounds = tape.cost_bounds if exact else _NO_BOUNDS
     work = Work(_or_zero(tape.update_costs), bounds, _or_zero(tape.lead))
-    collector = Collector(tape.deltas)
+    gathered = collector.Collector(tape.deltas)
     policies = {change.loop.policy for change in changes}
     players = {policy: Player(policy, len(tape) // len(policies), compiled) for policy in policies}
     player = players[changes[0].loop.policy]
@@ -241,9 +246,9 @@ def _follow(tape: Tape, compiled: bool | None) -> tuple[Results, State]:
         previous, player = player, players[change.loop.policy]
         if change.state or player is not previous:
             player.start(change.state)
-        for start, stop, results in collector.stretches(change.frame, end):
+        for start, stop, results in gathered.stretches(change.frame, end):
             player.hold(change.loop, tape.deltas[start:stop], work.rows(start, stop), results)
-    return collector.results, player.state
+    return gathered.results, player.state
 
 
 def _or_zero(column: Floats | None) -> Floats:

@@ -1,5 +1,6 @@
 """A trace: a column for each quantity and a row for each frame. Plots are drawn from it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
@@ -211,6 +212,10 @@ class Trace:
         changes = changes_between(self.changes, start, stop)
         cost = None if self.assumed_cost is None else self.update_cost[start:stop].copy()
         return Trace(tape, self.results.rows(start, stop), changes, self.mode, cost)
+
+    def parts(self) -> Iterator["Trace"]:
+        """The trace in pieces that fit in memory."""
+        yield self
 
     def to_tape(self) -> Tape:
         """A tape that holds these results, and says where they came from."""

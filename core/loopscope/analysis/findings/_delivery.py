@@ -1,5 +1,6 @@
 """Sorts a run's odd frames by the pattern that explains them, so that none is reported twice."""
 
+import weakref
 from functools import cached_property
 
 import numpy as np
@@ -29,7 +30,9 @@ class Delivery:
     """Each pattern takes its frames from those that the patterns before it left."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self._evidence, self._deltas = evidence, evidence.trace.raw_delta
+        # The evidence holds this too, and a cycle would keep its columns in memory.
+        self._evidence: Evidence = weakref.proxy(evidence)
+        self._deltas = evidence.trace.raw_delta
         self._open = evidence.running & ~evidence.by_frame(evidence.overloaded)
         self._open[[e.frame for e in evidence.tape.track("clock-back") if e.frame < len(self)]] = 0
         if busy_machine.applies(evidence.trace):  # its own finding tells of these, and the next

@@ -1,7 +1,9 @@
 """Runs the detectors that a trace has the data for, and turns their symptoms into findings."""
 
 import pkgutil
+from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
@@ -17,6 +19,8 @@ from loopscope.analysis.findings._loop_evidence import LoopEvidence
 from loopscope.analysis.findings._proof import Fix, prove_together
 from loopscope.analysis.findings.frames import busy_machine
 from loopscope.analysis.metrics import duration, visible
+from loopscope.replay.long_trace import LongTrace
+from loopscope.replay.playing import examine
 from loopscope.replay.trace import Trace
 from loopscope.tapes.events import OUTSIDE_CAUSES
 from loopscope.tapes.tape import INSTANT, Tape
@@ -49,12 +53,8 @@ def diagnose(
     """
     if len(trace) < 2 or trace.tape.duration < INSTANT:
         return []
-    evidence = LoopEvidence(trace, target_fps)
-    found = _symptoms(evidence)
-    if quiet := busy_machine.replayed_without(evidence):
-        # What goes away on a quiet computer is no fault of the loop.
-        real = {each.id for each in _symptoms(LoopEvidence(quiet))}
-        found = [each for each in found if each.id in real or each.id not in _OF_LOOPS]
+    search = _symptoms_in_parts if isinstance(trace, LongTrace) else _symptoms
+    found = search(trace, target_fps)
     found = _one_for_each_cause(trace, found)
     found.sort(key=lambda each: each.symptom.rank, reverse=True)
     fixes = prove_together(trace, [each.symptom for each in found], only)
@@ -62,14 +62,49 @@ def diagnose(
     return sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity))
 
 
-def _symptoms(evidence: LoopEvidence) -> list[_Found]:
-    too_short = bool(cannot_tell(evidence.trace))
-    return [
+def _symptoms(trace: Trace, target_fps: float | None) -> list[_Found]:
+    evidence, too_short = LoopEvidence(trace, target_fps), bool(cannot_tell(trace))
+    found = [
         _Found(id, detector, symptom)
-        for id, detector in _applicable(evidence.trace).items()
+        for id, detector in _applicable(trace).items()
         if detector.on_short_runs or not too_short
         for symptom in detector.detect(evidence)
     ]
+    if quiet := busy_machine.replayed_without(evidence):
+        # What goes away on a quiet computer is no fault of the loop.
+        real = {each.id for each in _symptoms(quiet, None)}
+        return [each for each in found if each.id in real or each.id not in _OF_LOOPS]
+    return found
+
+
+def _symptoms_in_parts(trace: Trace, target_fps: float | None) -> list[_Found]:
+    """Those of the frames from the whole run, and each of the loop's from its worst part."""
+
+    def needs_the_loop(each: _Found) -> bool:
+        return not each.symptom.measured or each.id in ("timestamp-noise", "timer-rounding")
+
+    bare = examine(replace(trace.tape, changes=(), results=None))
+    found = [each for each in _symptoms(bare, target_fps) if not needs_the_loop(each)]
+    del bare  # and all that was worked out from it
+    worst: dict[str, tuple[_Found, int]] = {}
+    ends: dict[str, list[int]] = defaultdict(list)
+    for part in trace.parts():
+        start = part.tape.first_frame - trace.tape.first_frame
+        for each in filter(needs_the_loop, _symptoms(part, target_fps)):
+            ends[each.id] += (each.symptom.frames[[0, -1]] + start).tolist()
+            if each.id not in worst or each.symptom.rank > worst[each.id][0].symptom.rank:
+                worst[each.id] = each, start
+    for each, start in worst.values():
+        symptom, frames = each.symptom, each.symptom.frames + start
+        first, last = trace.tape.first_frame + frames[[0, -1]]
+        note = f" That is in frames {first:,}–{last:,}, and other parts of the run have it too."
+        symptom = symptom._replace(
+            frames=np.union1d(frames, ends[each.id]),
+            worst=int(frames[0]) if symptom.worst is None else symptom.worst + start,
+            message=symptom.message + note * (len(ends[each.id]) > 2),
+        )
+        found.append(each._replace(symptom=symptom))
+    return found
 
 
 def _one_for_each_cause(trace: Trace, found: list[_Found]) -> list[_Found]:

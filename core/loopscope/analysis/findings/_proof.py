@@ -14,6 +14,7 @@ from loopscope.analysis.thresholds import WRONG_SPEED
 from loopscope.errors import LoopscopeError, SettingError
 from loopscope.loops.loop import Loop
 from loopscope.loops.settings import Value
+from loopscope.replay.long_trace import LongTrace
 from loopscope.replay.playing import play
 from loopscope.replay.trace import Trace
 from loopscope.tapes.columns import LONGEST_DELTA
@@ -148,8 +149,8 @@ class _Trial:
         text = f"{measure.name} {measure.format.format(before)} → {measure.format.format(after)}"
         if measure.cost:
             text += f", at {1 - result.speed_error:.2f}× speed"
-        if measure is SPEED and abs(before - (whole := SPEED.of(self._trace))) > SAME_SPEED:
-            text += f" ({self._why_it_differs()}; the whole run is {whole:.2f}×)"
+        if measure is SPEED:
+            text += self._beside_the_whole_run(before)
         # A fix is applied to the run's last loop, so where that is another policy it says all.
         settings: Settings = {"policy": changed.name, **changed.differences(Loop.of(changed.name))}
         last = self._trace.loop
@@ -222,18 +223,25 @@ class _Trial:
         speed = scored.speed / ((run.loop and run.loop.time_scale) or 1)
         return _Result(figure, fault, abs(speed - 1), scored.spirals)
 
-    def _why_it_differs(self) -> str:
-        first, stop = self._frames
-        if stop - first < len(self._trace):
-            offset = self._trace.tape.first_frame
-            return f"on frames {offset + first:,}–{offset + stop - 1:,} alone"
-        return "with work delaying frames" if self._reacting else "replayed from its start"
+    def _beside_the_whole_run(self, speed: float) -> str:
+        """One run has one speed: a proof that starts from another says why."""
+        (first, stop), trace = self._frames, self._trace
+        why = "with work delaying frames" if self._reacting else "replayed from its start"
+        if stop - first < len(trace):
+            offset = trace.tape.first_frame
+            why = f"on frames {offset + first:,}–{offset + stop - 1:,} alone"
+        if isinstance(trace, LongTrace):
+            return f" ({why})"
+        whole = SPEED.of(trace)
+        return f" ({why}; the whole run is {whole:.2f}×)" if abs(speed - whole) > SAME_SPEED else ""
 
 
 def _in_phase(trace: Trace, part: Trace, start: int) -> Tape:
     """Frames that bring a fresh loop to the same point between two steps as the real one."""
-    buffer, threshold = trace.results.time_buffer, trace.results.threshold
-    head_start = float(np.clip(buffer[start - 1], 0, threshold[start])) if start else 0.0
+    head_start = 0.0
+    if start:
+        buffer = trace.slice(start - 1, start).results.time_buffer[0]
+        head_start = float(np.clip(buffer, 0, part.results.threshold[0]))
     deltas = part.raw_delta.copy()
     deltas[0] = min(deltas[0] + head_start, LONGEST_DELTA)
     return Tape(

@@ -30,7 +30,7 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
     fps, asked = 1000 / period, evidence.target_fps or float(np.median(evidence.asked))
     if asked:
         # A rate that is further under its target is a low rate.
-        title = f"It asks for {asked:.4g} fps and gets {fps:.3g}"
+        title = f"It asks for {asked:.4g} fps and gets {rate(fps)}"
         if fps > asked * (1 + VERY_WRONG_SPEED):
             # Where updates are seen, the speed has a finding of its own.
             severity: Severity = "info" if evidence.trace.has_updates else "warning"
@@ -38,9 +38,7 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
             yield _symptom(evidence, title, fps, advice)._replace(severity=severity)
         elif abs(fps / asked - 1) > OFF_TARGET and fps >= asked * (1 - MISSED_RATE):
             advice = "The frame cap is not exact, or something else sets the rate"
-            yield _symptom(
-                evidence, f"It asks for {asked:.4g} fps and gets {rate(fps)}", fps, advice
-            )
+            yield _symptom(evidence, title, fps, advice)
         return
     is_round = abs(fps / round(max(fps, 1)) - 1) < ROUND
     if LOWEST < fps < HIGHEST and not (

@@ -67,14 +67,11 @@ def _missed_refreshes(evidence: FrameEvidence, frames: Ints) -> Symptom:
         waits = f"Frames take whole periods of {period:.1f} ms, as if they waited for a timer."
     advice = where_to_look(evidence, frames)
     if len(frames) > TOO_COMMON * total and not evidence.is_the_games:
-        advice = (
-            work_says(evidence, frames)
-            or timer_says(period)
-            or (
-                f"Either the work takes about {period:.0f} ms, or a timer that paces the game wakes "
-                f"too late: the two are as likely. {WORK_OR_WAIT}"
-            )
+        either = (
+            f"Either the work takes about {period:.0f} ms, or a timer that paces the game wakes "
+            f"too late: the two are as likely. {WORK_OR_WAIT}"
         )
+        advice = work_says(evidence, frames) or timer_says(period) or either
     longer = evidence.trace.raw_delta[frames].max() > taken + period / 2
     return Symptom(
         severity_of(evidence, frames),
