@@ -167,7 +167,7 @@ class Trace:
 
     @cached_property
     def left_out(self) -> list[tuple[int, int]]:
-        """The pauses and, in a game seen from outside, the spells with no update."""
+        """The pauses and, in a game seen from outside, the periods with no update."""
         return [*self.pause_spans, *(stops(self.tape) if self.mode == "observed" else ())]
 
     @cached_property

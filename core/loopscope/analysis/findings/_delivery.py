@@ -63,7 +63,7 @@ class Delivery:
         self.missed = self._take_missed(rows.frames[waiting], is_late[waiting])
 
         rows = rows.where((~waiting | (not len(self.missed))) & patterns.scattered(rows))
-        frames = np.unique(rows.frames)
+        frames = patterns.union(rows.frames)
         frames = frames if len(frames) >= SCATTERED_SHARE * len(self) else frames[:0]
         frames = self._take(frames[~evidence.hitches[frames]])
         is_noise = len(frames) and patterns.self_correction(rows) > TIMESTAMP_CORRECTION
@@ -115,7 +115,7 @@ class Delivery:
         return np.flatnonzero((steps != 1) & (self._deltas < thresholds.NOTICED_HITCH))
 
     def _in_cycles(self, rows: patterns.Rows) -> Ints:
-        frames = np.unique(rows.frames)
+        frames = patterns.union(rows.frames)
         if len(frames) > MOSTLY * len(self):
             longest = np.median(rows.deltas.max(axis=1))
             return np.flatnonzero(self._deltas <= thresholds.LONG_FACTOR * longest)
@@ -123,7 +123,7 @@ class Delivery:
         return frames if len(rows.frames) > 1 else frames[:0]
 
     def _take_missed(self, frames: Ints, is_late: Mask) -> Ints:
-        evidence, missed = self._evidence, np.unique(frames[is_late])
+        evidence, missed = self._evidence, patterns.union(frames[is_late])
         if is_late.size and is_late.mean() > MOSTLY:
             # Then some rows have no frame on time, and cannot show the period by themselves.
             several = self._deltas > thresholds.LONG_FACTOR * self.period

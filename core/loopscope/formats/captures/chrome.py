@@ -68,7 +68,7 @@ class Ticks:
     """Follows the compositors, to tell which tick the main thread's next frame belongs to.
 
     A report begins at its tick, so it is exact. Without reports, the tick is taken to be the last
-    before the request, which is one too late if the compositor itself was held up.
+    before the request, which is one too late if the compositor itself was delayed.
     """
 
     def __init__(self) -> None:

@@ -9,6 +9,7 @@ from loopscope.analysis.findings._delivery import FrameEvidence
 from loopscope.analysis.findings._evidence import rate
 from loopscope.analysis.findings._finding import Detector, Severity, Symptom
 from loopscope.analysis.findings._measures import JUDDER
+from loopscope.analysis.findings._patterns import union
 from loopscope.analysis.findings._remedies import Remedy
 from loopscope.tapes.columns import Ints
 
@@ -25,9 +26,9 @@ _REMEDIES: list[Remedy] = [
 
 def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
     delivery, deltas = evidence.delivery, evidence.trace.raw_delta
-    paired = np.union1d(starts := delivery.pairs, starts + 1)
+    paired = union(starts := delivery.pairs, starts + 1)
     if len(delivery.noise):
-        frames = np.union1d(delivery.noise, paired)
+        frames = union(delivery.noise, paired)
         low, high = np.percentile(deltas[frames], [0.5, 99.5]).tolist()
         yield from _symptom(
             evidence,

@@ -14,6 +14,7 @@ from loopscope.analysis.findings._long_frames import (
     where_to_look,
     work_says,
 )
+from loopscope.analysis.findings._patterns import union
 from loopscope.analysis.metrics import duration
 from loopscope.tapes.columns import Ints
 
@@ -30,9 +31,9 @@ def detect(evidence: FrameEvidence) -> Iterator[Symptom]:
     late = delivery.late if len(delivery.late) >= thresholds.FEWEST_REPEATS else delivery.late[:0]
     found = []
     if len(delivery.missed) and len(delivery.missed) >= len(late):
-        found.append(_missed_refreshes(evidence, np.union1d(delivery.missed, late)))
+        found.append(_missed_refreshes(evidence, union(delivery.missed, late)))
     elif len(late):
-        found.append(_long_frames(evidence, np.union1d(delivery.missed, late)))
+        found.append(_long_frames(evidence, union(delivery.missed, late)))
     if len(delivery.scatter):
         found.append(_scatter(evidence, delivery.scatter))
     if found:
@@ -91,7 +92,7 @@ def _missed_refreshes(evidence: FrameEvidence, frames: Ints) -> Symptom:
 def _scatter(evidence: FrameEvidence, frames: Ints) -> Symptom:
     low, high = np.percentile(evidence.trace.raw_delta[frames], [5, 95]).tolist()
     stutters = high > thresholds.LONG_FACTOR * low + thresholds.LONG_MARGIN
-    worst = _worst(evidence, np.union1d(frames, evidence.delivery.late))
+    worst = _worst(evidence, union(frames, evidence.delivery.late))
     slow = frames[evidence.trace.raw_delta[frames] >= (low + high) / 2]
     return Symptom(
         "warning" if stutters else "info",
