@@ -50,9 +50,9 @@ def test_other_refusals(policy, settings, words):
 
 
 def test_advice_spells_a_step_exactly():
-    assert str(Loop.of(delta="144Hz")) == "matter (delta = 1000/144 ms)"
-    assert str(Loop.of("unity", delta="60Hz")) == "unity (Fixed Timestep = 1/60 s)"
-    assert str(Loop.of("godot", delta=8)) == "godot (physics_ticks_per_second = 125 Hz)"
+    assert str(Loop.of(delta="144Hz")) == "matter with step (delta) = 1000/144 ms"
+    assert str(Loop.of("unity", delta="60Hz")) == "unity with step (Fixed Timestep) = 1/60 s"
+    assert str(Loop.of("godot", delta=8)) == "godot with step (physics_ticks_per_second) = 125 Hz"
 
 
 @pytest.mark.parametrize("policy", policies.NAMES)
@@ -69,7 +69,7 @@ def test_godot_ticks_at_a_whole_rate():
     loop = Loop.of("godot", delta=7)
     assert loop.values["delta"] == 1000 / 143
     assert "physics_ticks_per_second=143\n" in loop.snippet()
-    assert str(loop) == "godot (physics_ticks_per_second = 143 Hz)"
+    assert str(loop) == "godot with step (physics_ticks_per_second) = 143 Hz"
     with pytest.raises(SettingError, match=r"must be a whole number, not 59\.94"):
         Loop.of("godot", physics_ticks_per_second=59.94)
 
@@ -104,3 +104,9 @@ def test_stored_settings_mean_what_they_meant_when_they_were_stored(policy, sett
     assert values.items() <= loop.replace(interpolate=True).values.items()
     assert Loop.of().changed({"policy": policy}, stored=True).changed(settings, stored=True) == loop
     assert Loop.stored(policy, loop.values) == loop
+
+
+def test_a_limit_at_its_highest_is_none():
+    loop = Loop.of("accumulator", max_updates="none")
+    assert loop.settings.max_updates == 100_000
+    assert str(loop) == "accumulator with update cap (maxStepsPerFrame) = none"

@@ -127,14 +127,10 @@ class Loop:
             if setting.kind is bool and (values[name] or not setting.never_turned_on)
         ]
 
-    def describe(self, name: str) -> str:
-        """One setting within a sentence, as in "the clamp (max_delta) of 250 ms"."""
-        setting = self.declared[name]
-        return f"the {setting.named} of {setting.show(self.values[name])}"
-
-    def advise(self, values: Mapping[str, Value]) -> str:
-        """Some settings, in the engine's own words."""
-        return ", ".join(self.declared[name].advise(value) for name, value in values.items())
+    def advise(self, values: Mapping[str, Value], *, named: bool = True) -> str:
+        """Some settings, with the engine's own names unless the game has none."""
+        settings = self.declared
+        return ", ".join(settings[n].advise(value, named=named) for n, value in values.items())
 
     def snippet(self) -> str:
         """These settings as code to paste into the engine."""
@@ -142,4 +138,4 @@ class Loop:
 
     def __str__(self) -> str:
         changed = self.advise(self.differences(Loop.of(self.name)))
-        return f"{self.name} ({changed})" if changed else self.name
+        return f"{self.name} with {changed}" if changed else self.name

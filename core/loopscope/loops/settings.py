@@ -77,6 +77,8 @@ class Setting:
     """Changing it changes how the game plays, so advice leaves it alone if it can."""
     never_turned_on: bool = False
     """A search only turns this switch off: on, it would improve a figure and not the game."""
+    is_a_limit: bool = False
+    """Its highest value stands for no limit."""
     whole_hz: bool = False
     """The engine takes this time as a whole rate."""
     at_least: str = ""
@@ -109,6 +111,8 @@ class Setting:
             return _TRUTH[text]
         if self.unset and text in _UNSET_WORDS:
             return None
+        if self.is_a_limit and text == "none":
+            return int(self.high) if self.kind is int else float(self.high)
         unit = "" if _plain(spelling) == _plain(self.name) else self.engine_unit
         number = self._number(value, text, unit.lower())
         if self.unset and number == 0 and self.low > 0:
@@ -161,6 +165,8 @@ class Setting:
             return self.unset
         if self.kind is bool:
             return "on" if value else "off"
+        if self.is_a_limit and value >= self.high:
+            return "none"
         return f"{round(_in_unit(value, unit), 5 if unit else 2):g} {unit or self.unit}".strip()
 
     def instruct(self, value: Value, *, named: bool = True) -> str:
@@ -170,13 +176,20 @@ class Setting:
             return f"turn {self.show(value)} {name}"
         if not (named and self.engine_unit and value) and self._as_fraction(value) is None:
             return f"set the {name} to {self.show(value)}"
-        exact = self.advise(value) if named else self._as_fraction(value)
+        exact = (
+            f"{self.label} = {self._in_engine_unit(value)}" if named else self._as_fraction(value)
+        )
         return f"set the {self.title} to {self.show(value)} ({exact})"
 
-    def advise(self, value: Value) -> str:
-        """A value under the engine's own name and unit."""
+    def advise(self, value: Value, *, named: bool = True) -> str:
+        """As in "update cap (maxUpdates) = 4", in the engine's own unit."""
+        if not named:
+            return f"{self.title} = {self.show(value)}"
+        return f"{self.named} = {self._in_engine_unit(value)}"
+
+    def _in_engine_unit(self, value: Value) -> str:
         exact = None if self.engine_unit == "Hz" else self._as_fraction(value)
-        return f"{self.label} = {exact or self.show(value, self.engine_unit)}"
+        return exact or self.show(value, self.engine_unit)
 
     def _as_fraction(self, value: Value) -> str | None:
         """Two decimals of a step would be another rate, and beat against the display."""

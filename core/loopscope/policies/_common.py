@@ -22,6 +22,7 @@ _UPDATE_CAP = Setting(
     "slow display means slow motion.",
     low=1,
     high=100_000,
+    is_a_limit=True,
     usual=(1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 64),
 )
 _LONG_FRAME = Setting(
@@ -30,6 +31,7 @@ _LONG_FRAME = Setting(
     "updates. The rest of its time is lost.",
     low=1,
     high=1_000_000,
+    is_a_limit=True,
     unit="ms",
     usual=(20, 1000 / 30, 50, 100, 150, 250, 1000 / 3, 500, 1000, 2000),
 )

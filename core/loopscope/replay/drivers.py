@@ -129,7 +129,8 @@ def build(policy: Policy, helper: Callable[[Any], Any] = lambda function: functi
         results: Results,
     ) -> tuple[int, int]:
         """Each frame's work delays the next."""
-        gaps, noise, update_cost, render_cost, locked, grain = slots
+        gaps, noise, locked, grain = slots.gaps, slots.noise, slots.locked, slots.grain
+        update_cost, render_cost = slots.update_cost, slots.render_cost
         if state.ticks == 0 and len(gaps):
             reset(frame, 0.0, 0.0)
             left = tick(state, settings, frame, left, update_cost, 0, 0)

@@ -27,7 +27,9 @@ def policies_for(tape: Tape) -> tuple[str, ...]:
 
 def has_own_loop(tape: Tape | None) -> bool:
     """Whether the game wrote its loop itself, so that it has no engine's settings."""
-    return tape is not None and bool(identify(tape).fits)
+    if tape is None or tape.provenance.kind != "observed" or _engine(tape) == "runner":
+        return False
+    return tape.loop is None or tape.loop.name == "accumulator"  # as the sliders name it
 
 
 def code_for(loop: Loop, tape: Tape) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from loopscope.analysis.advice import code_for, code_for_cap
+from loopscope.analysis.advice import code_for, code_for_cap, has_own_loop
 from loopscope.analysis.findings._finding import Cause, Symptom
 from loopscope.analysis.findings._proof import Fix
 from loopscope.loops.loop import Loop
@@ -44,7 +44,7 @@ def changes_in_words(loop: Loop, changes: Mapping[str, Value], *, named: bool) -
 
 def _in_words(trace: Trace, fix: Fix) -> str:
     old, new = fix.tried_on, fix.loop
-    named = not (trace.mode == "observed" and not trace.tape.loop)
+    named = not (trace.mode == "observed" and has_own_loop(trace.tape))
     if not fix.needs:
         return "The change that is advised for another finding fixes this too."
     if old is None or new.policy is not old.policy:
@@ -64,9 +64,9 @@ def _in_words(trace: Trace, fix: Fix) -> str:
 def _another_loop(trace: Trace, loop: Loop, named: bool) -> str:
     if trace.mode != "observed":
         return f"Switch to the policy {loop}."
-    # An engine has no policies to switch between.
-    how = "Run the fixed steps from a loop of your own" if named else "Take fixed steps from an "
-    how += "" if named else "accumulator"
+    how = "Take fixed steps from an accumulator"
+    if named:  # an engine has no policies to switch between
+        how = "Run the fixed steps from a loop of your own"
     return f"{how}, and interpolate: draw between the last two states."
 
 

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from loopscope.analysis import thresholds
+from loopscope.analysis.advice import has_own_loop
 from loopscope.analysis.findings._delivery import FrameEvidence
 from loopscope.analysis.findings._evidence import BLOCK, Blocks
 from loopscope.analysis.findings._finding import Severity
 from loopscope.analysis.thresholds import START_UP_FRAMES, WRONG_SPEED
+from loopscope.loops.loop import Loop
 from loopscope.tapes.columns import Floats, Mask
 
 FAR_OFF = 0.1  # a speed that is wrong even if it lasts only one block
@@ -60,7 +62,18 @@ class LoopEvidence(FrameEvidence):
     def label(self, frame: int, *names: str) -> str:
         """The name of the first of these settings that the loop has."""
         declared = loop.declared if (loop := self.trace.loop_at(frame)) else {}
-        return next((declared[name].named for name in names if name in declared), "")
+        found = (declared[name] for name in names if name in declared)
+        return next((each.named if self.has_engine_names else each.title for each in found), "")
+
+    def describe(self, loop: Loop, name: str) -> str:
+        """One setting within a sentence, as in "the clamp (max_delta) of 250 ms"."""
+        setting = loop.declared[name]
+        label = setting.named if self.has_engine_names else setting.title
+        return f"the {label} of {setting.show(loop.values[name])}"
+
+    @property
+    def has_engine_names(self) -> bool:
+        return not (self.trace.mode == "observed" and has_own_loop(self.tape))
 
     @cached_property
     def playing(self) -> Mask:

@@ -37,7 +37,7 @@ class Info(Struct, rename="pascal"):
 
 
 class Capture(Struct, rename="pascal"):
-    runs: list[Run]
+    runs: list[CapturedRun]
     info: Info | None = None
 
 

@@ -47,7 +47,8 @@ def detect(evidence: LoopEvidence) -> Iterator[Symptom]:
         "warning",
         frames,
         f"The cap gives {rate(fps)} fps, not {limit:g}",
-        f"With {loop.describe(name)} on {rate(hz)} Hz the game draws {rate(fps)} fps: {cause}.",
+        f"With {evidence.describe(loop, name)} on {hz:.3g} Hz the game draws {rate(fps)} fps: "
+        f"{cause}.",
         impact=1.5 - fps / min(limit, hz),  # above the beat that it causes
         remedies=[{"carry_remainder": True}, {name: fitting}, {name: None}],
         measure=frame_rate(min(limit, hz)),

@@ -69,7 +69,7 @@ def _cause(
     rate = f"At {1000 / delta:.3g} fps"
     longest = longest_usual(evidence, frames)
     if loop and too_long and "panic_max" in loop.values:  # with or without fixed steps
-        return _long_frames(loop, rate, delta, longest, {})
+        return _long_frames(evidence, loop, rate, delta, longest, {})
     if loop is None or not trace.has_buffer:
         simulated = trace.simulated[frames].mean()
         cause = f"{rate} a frame takes {delta:.1f} ms and simulates only {simulated:.1f} ms."
@@ -82,7 +82,7 @@ def _cause(
 
     needed, cap = delta * loop.time_scale / step, enough_updates(loop, longest, step)
     if too_long:
-        return _long_frames(loop, rate, delta, longest, cap)
+        return _long_frames(evidence, loop, rate, delta, longest, cap)
     if np.mean(results.stop[frames] == OVER_BUDGET) > 0.5:
         work = (longest / step + 2) * trace.update_cost[frames].max()
         budget = _at_least(loop, "max_frame_time", work)
@@ -124,18 +124,20 @@ def _higher_limits(loop: Loop, longest: float, step: float) -> list[Remedy]:
 
 
 def _long_frames(
-    loop: Loop, rate: str, delta: float, longest: float, cap: Remedy
+    evidence: LoopEvidence, loop: Loop, rate: str, delta: float, longest: float, cap: Remedy
 ) -> tuple[str, list[Remedy]]:
     values = loop.values
     if "panic_max" in values:
         floor: Remedy = {"min": max(math.floor(1000 / (HEADROOM * longest)), 0.5)}
         if delta > 1000 / loop.settings.min:
-            cause = f"{rate} every frame is slower than {loop.describe('min')}."
+            cause = f"{rate} every frame is slower than {evidence.describe(loop, 'min')}."
             return cause, [floor, floor | {"panic_max": 0}]
-        cause = f"{rate} {loop.describe('panic_max')} counts the first frames as too short."
+        cause = (
+            f"{rate} {evidence.describe(loop, 'panic_max')} counts the first frames as too short."
+        )
         return cause, [{"panic_max": 0}]
     name = "max_frame_delta" if "max_frame_delta" in values else "max_frame_time"
-    limit = loop.describe(name) if name in values else "the loop"
+    limit = evidence.describe(loop, name) if name in values else "the loop"
     fate = f"rejected as too long for {limit}, so frameDelta looks healthy"
     if name == "max_frame_delta":
         fate = f"cut short by {limit}"
