@@ -23,7 +23,8 @@ from loopscope.devices import presets
 from loopscope.formats.tape.lines import frames_line, header_line
 from loopscope.formats.tape.reader import TapeReader
 from loopscope.formats.tape.recorder import Recorder
-from loopscope.reports.page import report_page
+from loopscope.reports.page import page_of
+from loopscope.reports.report import Report, ReportedRun
 from loopscope.reports.text import report_text
 from loopscope.tapes.events import TapeEvent
 from loopscope.tapes.provenance import Provenance
@@ -392,4 +393,4 @@ def test_a_part_of_a_run_is_reported_in_the_frame_numbers_of_the_whole():
     part = played(with_gap(200), "accumulator").slice(100, 500)
     assert "Frame 300 took" in found(part, "hitch").message
     assert "  hitch, frame 300" in report_text(assess(part))
-    assert "hitch · frame 300" in report_page(part, diagnose(part)).decode()
+    assert "hitch · frame 300" in page_of(Report.of([ReportedRun.of(part)])).decode()

@@ -8,7 +8,7 @@ from loopscope.analysis.metrics import Score
 from loopscope.analysis.outcomes import Outcome
 from loopscope.analysis.tuning import Tuning
 from loopscope.errors import printable
-from loopscope.reports.data import _encode as encode
+from loopscope.reports.data import encode
 from loopscope.reports.text import WIDTH
 
 _COLUMNS = {
