@@ -230,12 +230,6 @@ class Delivery:
         editor.add_parameter(function, name)
         return Delta(name, unit)
 
-    def save(self) -> dict[Node, Delta]:
-        return dict(self._added)
-
-    def restore(self, saved: dict[Node, Delta]) -> None:
-        self._added = saved
-
 
 def _keeps_this(node: Node) -> bool:
     """Whether `this` is the method's own here, and not that of a callback."""

@@ -8,33 +8,28 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from loopscope.fix.javascript.tuning import own_step, retune, set_limits, time_code
-from loopscope.fix.patcher import Tuning
+from loopscope.fix.javascript.tuning import own_step, retune, set_clamps, time_code
+from loopscope.fix.patcher import Candidate, Tuning
+from loopscope.source.javascript.accumulators import accumulators
 from loopscope.source.javascript.edit import Editor, as_factor, statement_of
+from loopscope.source.javascript.expressions import addition, is_same, names_read, only_test_of
 from loopscope.source.javascript.frame_time import FrameTimes
-from loopscope.source.javascript.loops import (
-    accumulators,
-    addition,
-    clamps,
-    comparisons,
-    main_loops,
-)
-from loopscope.source.javascript.project import is_name, last_name_called, value_of
+from loopscope.source.javascript.loops import Clamp, as_clamp, main_loops
+from loopscope.source.javascript.project import Project, last_name_called, value_of
 from loopscope.source.javascript.syntax import (
     FUNCTIONS,
     arguments,
+    contains,
     enclosing,
-    field,
     parts,
     text,
-    walk,
 )
-from loopscope.source.javascript.values import receiver, spelling
+from loopscope.source.javascript.values import receiver
 from loopscope.source.javascript.writes import Write
 
 ENOUGH = 100.0  # ms: a clamp or a cap that lets a frame count this long keeps pace down to 10 fps
 SAME_PERIOD = 0.02
-_OLD_MATTER = r"matter-js[@/]0\.1\d\.\d+"
+_OLD_MATTER = re.compile(rb"matter-js[@/](0\.1\d\.\d+)")
 
 
 class Fault(NamedTuple):
@@ -44,7 +39,8 @@ class Fault(NamedTuple):
     """The usual milliseconds between its runs at home, or 0."""
 
 
-def apply(times: FrameTimes, editor: Editor, faults: Sequence[Fault]) -> list[str]:
+def edited(times: FrameTimes, faults: Sequence[Fault]) -> Candidate | None:
+    editor = Editor(times.project)
     changes = list(_engine_settings(times, editor, faults))
     if any(each.kind == "rate-dependent" for each in faults):
         changes += [*_accumulators(times, editor), *_low_clamps(times, editor)]
@@ -55,68 +51,57 @@ def apply(times: FrameTimes, editor: Editor, faults: Sequence[Fault]) -> list[st
             changes += _keep_remainder(times, editor, fault)
         elif fault.write.kind == "delta":
             changes += _stuck_clock(times, editor, fault.write)
-    return list(dict.fromkeys(changes))
+    return Candidate(editor.files(), " ".join(dict.fromkeys(changes))) if changes else None
 
 
 def _accumulators(times: FrameTimes, editor: Editor) -> Iterator[str]:
-    project = times.project
+    def value(node: Node | None) -> float:
+        return (node and times.project.constant(node)) or math.inf
+
     for loop in accumulators(times):
-        step, unit = own_step(project, loop)
-        limits = [
-            (project.constant(limit) or math.inf) * (times.unit(time) or unit)
-            for time, limit in loop.clamps
-        ]
+        step, unit = own_step(times.project, loop)
+        limits = (value(limit) * (times.unit(time) or unit) for time, limit in loop.clamps)
         clamp = min(limits, default=math.inf)
-        cap = (project.constant(loop.cap) or math.inf) + loop.over_cap if loop.cap else math.inf
-        cap = 1 if loop.loop.type == "if_statement" else cap
-        if min(clamp, cap * step) < ENOUGH:
-            new_cap = (
-                max(int(cap), math.ceil(ENOUGH / step)) if loop.cap and cap < math.inf else None
-            )
-            new_clamp = max(clamp, ENOUGH) if limits else None if loop.cap else ENOUGH
-            retune(times, editor, loop, Tuning(step, new_clamp, new_cap, "", 0))
-            yield f"Lets the game's own loop catch up with frames of up to {ENOUGH:g} ms."
+        cap = 1 if loop.runs_once else value(loop.cap) + loop.over_cap
+        if min(clamp, cap * step) >= ENOUGH:
+            continue
+        # A single step has no cap that could be raised, so it becomes a loop with a clamp.
+        new_cap = math.ceil(max(cap, ENOUGH / step)) if value(loop.cap) < math.inf else None
+        new_clamp = max(clamp, ENOUGH) if clamp < math.inf else None if new_cap else ENOUGH
+        retune(times, editor, loop, Tuning(step, new_clamp, new_cap, "", 0))
+        yield f"Lets the game's own loop catch up with frames of up to {ENOUGH:g} ms."
 
 
 def _low_clamps(times: FrameTimes, editor: Editor) -> Iterator[str]:
+    """Those on the frame's time in a game that has no fixed step."""
     project = times.project
-    done = {limit for loop in accumulators(times) for _, limit in loop.clamps}
-    code = (each for loop in main_loops(times) for each in project.reach(loop.function))
-    for node in dict.fromkeys(code):
-        found = []
-        if last_name_called(node) == "min" and len(given := arguments(node)) == 2:
-            found = [(given[0], given[1]), (given[1], given[0])]
-        elif node.type == "if_statement":
-            tested = (
-                larger for larger, _, _ in comparisons(field(node, "condition")) if is_name(larger)
-            )
-            after = node.next_named_sibling
-            found = [
-                each
-                for time in tested
-                if after and times.unit(time)
-                for each in clamps(project, time, after)
-            ]
-        for time, limit in found:
-            unit, value = times.unit(time), project.constant(limit)
-            if unit and value and value * unit < ENOUGH and limit not in done:
-                done.add(limit)
-                set_limits(times, editor, [(time, limit)], ENOUGH, unit)
-                yield f"Lets a frame count for up to {ENOUGH:g} ms."
+    done = {each.limit for loop in accumulators(times) for each in loop.clamps}
+    code = dict.fromkeys(n for loop in main_loops(times) for n in project.reach(loop.function))
+    for clamp in filter(None, (as_clamp(project, n) or _as_branch(project, n) for n in code)):
+        unit, limit = times.unit(clamp.time), project.constant(clamp.limit)
+        if unit and limit and limit * unit < ENOUGH and clamp.limit not in done:
+            set_clamps(times, editor, [clamp], ENOUGH, unit)
+            yield f"Lets a frame count for up to {ENOUGH:g} ms."
+
+
+def _as_branch(project: Project, node: Node) -> Clamp | None:
+    """`if (dt > 0.02) dt = 0.02`"""
+    test = only_test_of(node)
+    if test and any(
+        contains(node, each) and value_of(each) for each in project.writes(test.larger)
+    ):
+        return Clamp(test.larger, test.smaller)
+    return None
 
 
 def _keep_press(times: FrameTimes, editor: Editor, forgetting: Write) -> Iterator[str]:
     """Moves what reads or clears the presses from the frame into its fixed step."""
     project = times.project
-    read = [each for each in walk(forgetting.value or forgetting.node) if is_name(each)]
+    read = names_read(forgetting.value or forgetting.node)
     writes = {forgetting.node, *(write for each in read for write in project.writes(each))}
     for loop in accumulators(times):
-        body = parts(loop.loop)[-1]
-        others = [
-            each
-            for each in parts(loop.loop.parent)
-            if each != loop.loop and each.type not in FUNCTIONS
-        ]
+        body, siblings = loop.body, parts(loop.loop.parent)
+        others = (each for each in siblings if each != loop.loop and each.type not in FUNCTIONS)
         moved = [each for each in others if not writes.isdisjoint(project.reach(each))]
         if not moved or body.type != "statement_block":
             continue
@@ -132,13 +117,12 @@ def _keep_press(times: FrameTimes, editor: Editor, forgetting: Write) -> Iterato
 def _keep_remainder(times: FrameTimes, editor: Editor, fault: Fault) -> Iterator[str]:
     """A timer that starts again from nothing loses a part of a frame each time."""
     project, reset = times.project, fault.write
-    branch = enclosing(reset.node, {"if_statement"})
-    tests = list(comparisons(field(branch, "condition"))) if branch else []
-    if len(tests) != 1 or not reset.value or "&&" in text(branch and field(branch, "condition")):
+    test = only_test_of(enclosing(reset.node, {"if_statement"}))
+    if not test or not reset.value:
         return
-    waited, _, limit = tests[0]
-    if spelling(waited) == spelling(reset.target) and project.constant(reset.value) == 0:
-        gains = (change[2] for write in project.writes(waited) if (change := addition(write)))
+    waited, _, limit = test
+    if is_same(waited, reset.target) and project.constant(reset.value) == 0:
+        gains = (each.amount for each in map(addition, project.writes(waited)) if each)
         unit = next(filter(None, map(times.unit, gains)), None)
         editor.replace(reset.node, f"{text(reset.target)} %= {text(limit)}")
     elif times.is_clock(reset.value) and (unit := times.unit(waited)):
@@ -156,7 +140,7 @@ def _stuck_clock(times: FrameTimes, editor: Editor, delta: Write) -> Iterator[st
     """three.js's `getElapsedTime` takes the delta, and leaves none for `getDelta`."""
     for name in times.project.mentions("getElapsedTime"):
         call = enclosing(name, {"call_expression"})
-        if call and (clock := receiver(call)) and spelling(clock) == spelling(delta.target):
+        if call and (clock := receiver(call)) and is_same(clock, delta.target):
             editor.change(call, name.start_byte, call.end_byte, "elapsedTime")
             yield "Reads the clock's elapsed time without using up its delta."
 
@@ -174,9 +158,9 @@ def _engine_settings(times: FrameTimes, editor: Editor, faults: Sequence[Fault])
         for value in (each for each in values if each and text(each) == wrong):
             editor.replace(value, right)
             yield f"Sets the engine's {name} to {right}."
-    for program, file in {file: program for program, file in project.programs.items()}.items():
-        for found in re.finditer(_OLD_MATTER.encode(), project.sources[program]):
-            editor.change(file, found.start() + len("matter-js@"), found.end(), "0.20.0")
+    for file, program in {file: each for each, file in project.programs.items()}.items():
+        for found in _OLD_MATTER.finditer(project.sources[file]):
+            editor.change(program, *found.span(1), "0.20.0")
             yield "Loads Matter 0.20, whose runner steps only while the game is behind."
 
 

@@ -7,17 +7,17 @@ from tree_sitter import Node
 
 from loopscope.errors import LoopscopeError
 from loopscope.fix.patcher import Candidate, Sources, Tuning
-from loopscope.source.javascript.edit import Editor, as_factor, number, statement_of
-from loopscope.source.javascript.frame_time import MILLISECONDS, SECONDS, FrameTimes
-from loopscope.source.javascript.loops import (
+from loopscope.source.javascript.accumulators import (
     Accumulator,
-    Update,
     accumulators,
-    addition,
+    hands_on_step,
     step_reads,
-    updates,
 )
-from loopscope.source.javascript.project import Project, is_name, write_of
+from loopscope.source.javascript.edit import Editor, as_factor, number, statement_of
+from loopscope.source.javascript.expressions import addition, is_product, names_read
+from loopscope.source.javascript.frame_time import MILLISECONDS, SECONDS, FrameTimes
+from loopscope.source.javascript.loops import Clamp, Update, updates
+from loopscope.source.javascript.project import Project, is_name, value_of, write_of
 from loopscope.source.javascript.syntax import (
     contains,
     enclosing,
@@ -29,23 +29,28 @@ from loopscope.source.javascript.syntax import (
 )
 
 LONGEST_IN_SECONDS = 0.5  # a step under this is in seconds, as no game steps at 2,000 Hz
+SETS_SPEED = "Its update is not handed the step, so another step also changes the game's speed."
 _CLAMP = "const {} = {}; // a longer frame counts as only this long"
 _CAP = "const {} = {}; // in one frame, so that a slow machine cannot fall ever further behind"
 
 
 def tuned(sources: Sources, tuning: Tuning) -> Candidate:
     times = FrameTimes(Project(sources))
-    editor = Editor(times.project)
+    project, editor = times.project, Editor(times.project)
 
     def is_here(node: Node) -> bool:
-        return (times.project.file_of(node), line_of(node)) == (tuning.path, tuning.line)
+        return (project.file_of(node), line_of(node)) == (tuning.path, tuning.line)
 
     try:
         if loop := next((each for each in accumulators(times) if is_here(each.loop)), None):
             retune(times, editor, loop, tuning)
-            return Candidate(editor.files(), f"Gives the game's own loop {tuning.in_words()}.")
+            is_safe = math.isclose(own_step(project, loop)[0], tuning.step) or hands_on_step(
+                project, loop
+            )
+            summary = f"Gives the game's own loop {tuning.in_words()}."
+            return Candidate(editor.files(), summary, "" if is_safe else SETS_SPEED)
         if update := next((each for each in updates(times) if is_here(each.statements[0])), None):
-            add_accumulator(times, editor, update, tuning)
+            _add_accumulator(times, editor, update, tuning)
             return Candidate(editor.files(), f"Runs the game's update with {tuning.in_words()}.")
     except ValueError as error:
         raise LoopscopeError(f"the loop at line {tuning.line} cannot be edited: {error}") from None
@@ -56,123 +61,102 @@ def own_step(project: Project, loop: Accumulator) -> tuple[float, float]:
     """The step in milliseconds, and the unit that the game has it in."""
     if not (step := project.constant(loop.step)):
         raise ValueError(f"its step, {text(loop.step)}, is not a constant")
-    unit = SECONDS if step < LONGEST_IN_SECONDS else MILLISECONDS
-    return step * unit, unit
+    return step * _unit_of(step), _unit_of(step)
 
 
 def retune(times: FrameTimes, editor: Editor, loop: Accumulator, tuning: Tuning) -> None:
     project = times.project
     step, unit = own_step(project, loop)
-    if not math.isclose(step, tuning.step):
-        roots = dict(_root(project, each) for each in (loop.step, *step_reads(project, loop)))
-        for root, power in roots.items():
-            _set(
-                project, editor, root, (project.constant(root) or 0) * (tuning.step / step) ** power
-            )
-    _set_clamp(times, editor, loop, tuning, unit, is_new_step=not math.isclose(step, tuning.step))
-    if loop.cap and tuning.cap:
-        _set(project, editor, _literal(project, loop.cap), tuning.cap - loop.over_cap)
-    elif loop.cap:
-        editor.replace(_literal(project, loop.cap), "Infinity")
-    elif loop.loop.type == "if_statement" and tuning.cap != 1:
-        editor.change(loop.loop, loop.loop.start_byte, loop.loop.start_byte + len("if"), "while")
-    if tuning.cap and not loop.cap and not (loop.loop.type == "if_statement" and tuning.cap == 1):
-        _add_cap(editor, loop, tuning.cap)
-
-
-def _set_clamp(
-    times: FrameTimes,
-    editor: Editor,
-    loop: Accumulator,
-    tuning: Tuning,
-    unit: float,
-    is_new_step: bool,
-) -> None:
-    project = times.project
+    is_new_step = not math.isclose(step, tuning.step)
+    reads = (loop.step, *step_reads(project, loop)) if is_new_step else ()
+    for root, power in dict(_root(project, each) for each in reads).items():
+        _set(project, editor, root, (project.constant(root) or 0) * (tuning.step / step) ** power)
     if loop.clamps:
-        set_limits(times, editor, loop.clamps, tuning.clamp, unit, is_new_step)
-        return
-    if not tuning.clamp:
-        return
-    name = editor.fresh("MAX_FRAME_TIME")
-    editor.declare(loop.loop, _CLAMP.format(name, time_code(tuning.clamp, unit)), name)
-    variable = text(loop.variable)
-    fills = [
-        change[2]
-        for write in project.writes(loop.variable)
-        if (change := addition(write)) and change[1] == "+" and not contains(loop.loop, write)
-    ]
-    if loop.clock:
-        editor.insert_before(
-            loop.first, f"{variable} = Math.max({variable}, {loop.clock} - {name});"
-        )
-    elif len(fills) == 1 and enclosing(fills[0]) == enclosing(loop.loop):
-        holder = fills[0].parent
-        is_bracketed = holder and holder.type == "parenthesized_expression"
-        if holder and is_bracketed:
-            editor.surround(holder, before="Math.min")
-        editor.surround(
-            fills[0], "" if is_bracketed else "Math.min(", f", {name}{'' if is_bracketed else ')'}"
-        )
-    else:
-        editor.insert_before(loop.first, f"{variable} = Math.min({variable}, {name});")
+        set_clamps(times, editor, loop.clamps, tuning.clamp, unit, is_new_step)
+    elif tuning.clamp:
+        _add_clamp(editor, loop, time_code(tuning.clamp, unit))
+    if loop.cap:
+        cap = tuning.cap - loop.over_cap if tuning.cap else None
+        if cap != project.constant(loop.cap):
+            editor.replace(_written_at(project, loop.cap), "Infinity" if cap is None else str(cap))
+    elif not loop.runs_once or tuning.cap != 1:
+        if loop.runs_once:
+            editor.replace(loop.loop.children[0], "while")
+        if tuning.cap:
+            _add_cap(editor, loop, tuning.cap)
 
 
-def set_limits(
+def set_clamps(
     times: FrameTimes,
     editor: Editor,
-    clamps: Sequence[tuple[Node, Node]],
-    clamp: float | None,
-    unit: float,
+    clamps: Sequence[Clamp],
+    milliseconds: float | None,
+    usual_unit: float,
     is_new_step: bool = False,
 ) -> None:
     project = times.project
     for time, limit in clamps:
-        own_unit = times.unit(time) or unit
-        literal = _literal(project, limit)
-        is_same = clamp and math.isclose((project.constant(limit) or 0) * own_unit, clamp)
-        if is_same and not (is_new_step and literal == limit and parts(limit)):
+        unit, place = times.unit(time) or usual_unit, _written_at(project, limit)
+        is_right = math.isclose((project.constant(limit) or 0) * unit, milliseconds or -1)
+        if is_right and not (is_new_step and names_read(place)):  # such as `3 * STEP`
             continue
-        code = time_code(clamp, own_unit) if clamp else "Infinity"
-        editor.replace(literal, code)
+        code = time_code(milliseconds, unit) if milliseconds else "Infinity"
+        editor.replace(place, code)
         # `if (dt > 0.1) dt = 0.1` has the number twice.
-        test = enclosing(limit, {"if_statement"})
-        if test and contains(field(test, "condition"), limit):
-            for write in project.writes(time):
-                value = write.child_by_field_name("right")
-                if value and contains(test, write) and _literal(project, value) != literal:
-                    editor.replace(value, text(limit) if literal != limit else code)
+        branch = enclosing(limit, {"if_statement"})
+        if branch and contains(field(branch, "condition"), limit):
+            values = (value_of(each) for each in project.writes(time) if contains(branch, each))
+            for value in (n for n in values if n and _written_at(project, n) != place):
+                editor.replace(value, code if place == limit else text(limit))
+
+
+def _add_clamp(editor: Editor, loop: Accumulator, limit: str) -> None:
+    name, variable = editor.fresh("MAX_FRAME_TIME"), text(loop.variable)
+    editor.declare(loop.loop, _CLAMP.format(name, limit), name)
+    writes = (
+        each for each in editor.project.writes(loop.variable) if not contains(loop.loop, each)
+    )
+    gains = [each.amount for each in map(addition, writes) if each and each.sign == "+"]
+    if loop.clock:
+        editor.insert_before(
+            loop.first, f"{variable} = Math.max({variable}, {loop.clock} - {name});"
+        )
+    elif [enclosing(each) for each in gains] != [enclosing(loop.loop)]:
+        editor.insert_before(loop.first, f"{variable} = Math.min({variable}, {name});")
+    elif (brackets := gains[0].parent) and brackets.type == "parenthesized_expression":
+        editor.surround(brackets, before="Math.min")
+        editor.surround(gains[0], after=f", {name}")
+    else:
+        editor.surround(gains[0], "Math.min(", f", {name})")
 
 
 def _add_cap(editor: Editor, loop: Accumulator, cap: int) -> None:
-    name, count = editor.fresh("MAX_UPDATES"), _local(editor, loop.loop, "updates")
+    if loop.body.type != "statement_block" or statement_of(loop.loop) != loop.loop:
+        raise ValueError("it needs braces round its body")
+    name, count = editor.fresh("MAX_UPDATES"), _counter(editor, loop.loop)
     editor.declare(loop.loop, _CAP.format(name, cap), name)
-    body = field(loop.loop, "consequence" if loop.loop.type == "if_statement" else "body")
-    if body.type != "statement_block" or statement_of(loop.loop) != loop.loop:
-        raise ValueError("its body has no braces")
-    reached = f"{loop.clock} + {as_factor(loop.step)}" if loop.is_ahead else loop.clock
-    drop = f"  {text(loop.variable)} = {reached or 0};\n"
-    if loop.first != loop.loop and not any(
-        contains(loop.loop, w) for w in editor.project.writes(loop.variable)
-    ):
-        drop = ""  # the time of all the updates is taken out anyway
+    reached = f"{loop.clock} + {as_factor(loop.step)}" if loop.is_ahead else loop.clock or "0"
+    is_drained_here = any(
+        contains(loop.loop, each) for each in editor.project.writes(loop.variable)
+    )
+    drop = f"  {text(loop.variable)} = {reached};\n" if is_drained_here else ""
     editor.insert_before(loop.loop, f"let {count} = 0;")
-    editor.insert_before(parts(body)[0], f"if (++{count} > {name}) {{\n{drop}  break;\n}}")
+    editor.insert_before(parts(loop.body)[0], f"if (++{count} > {name}) {{\n{drop}  break;\n}}")
 
 
-def add_accumulator(times: FrameTimes, editor: Editor, update: Update, tuning: Tuning) -> None:
+def _add_accumulator(times: FrameTimes, editor: Editor, update: Update, tuning: Tuning) -> None:
     first, (delta, unit) = update.statements[0], update.deltas[0]
     step, buffer = editor.fresh("STEP", "FIXED_STEP"), editor.fresh("timeBuffer")
     constants = [f"const {step} = {time_code(tuning.step, unit)}; // the game time in one update"]
     gain, head = text(delta), f"while ({buffer} >= {step}) {{"
     if update.clamps:
-        set_limits(times, editor, update.clamps, tuning.clamp, unit)
+        set_clamps(times, editor, update.clamps, tuning.clamp, unit)
     elif tuning.clamp:
         clamp = editor.fresh("MAX_FRAME_TIME")
         constants.append(_CLAMP.format(clamp, time_code(tuning.clamp, unit)))
         gain = f"Math.min({gain}, {clamp})"
     if tuning.cap:
-        cap, count = editor.fresh("MAX_UPDATES"), _local(editor, first, "updates")
+        cap, count = editor.fresh("MAX_UPDATES"), _counter(editor, first)
         constants.append(_CAP.format(cap, tuning.cap))
         head = (
             f"for (let {count} = 0; {buffer} >= {step}; {count}++) {{\n"
@@ -187,43 +171,37 @@ def add_accumulator(times: FrameTimes, editor: Editor, update: Update, tuning: T
         editor.replace(each, name + (step if ratio == 1 else scaled))
 
 
-def _local(editor: Editor, near: Node, wish: str) -> str:
-    return wish if wish not in text(enclosing(near)) else editor.fresh("updatesRun")
+def _counter(editor: Editor, near: Node) -> str:
+    return editor.fresh("updatesRun") if "updates" in text(enclosing(near)) else "updates"
 
 
 def _root(project: Project, node: Node) -> tuple[Node, int]:
     """The constant that a step is worked out from, such as `FPS`, and its power in the step."""
     node = project.definition(node)
-    sides = parts(node) if operator(node) in ("*", "/") else []
-    named = [each for each in sides if any(map(is_name, (each, *each.named_children)))]
+    named = [each for each in parts(node) if names_read(each)] if is_product(node) else []
     if len(named) != 1:
         return node, 1
     root, power = _root(project, named[0])
-    return root, -power if operator(node) == "/" and named[0] == sides[1] else power
+    return root, -power if operator(node) == "/" and named[0] == parts(node)[1] else power
 
 
-def _literal(project: Project, node: Node) -> Node:
-    """Where a limit is written down, if that is for it alone."""
-    reads = [each for each in project.uses(node) if not write_of(each)] if is_name(node) else []
-    is_own = all(contains(statement_of(node), each) for each in reads)
-    return project.definition(node) if is_own else node
+def _written_at(project: Project, limit: Node) -> Node:
+    """The definition of a limit, if nothing else uses that. Otherwise the limit itself."""
+    reads = [each for each in project.uses(limit) if not write_of(each)] if is_name(limit) else []
+    is_own = all(contains(statement_of(limit), each) for each in reads)
+    return project.definition(limit) if is_own else limit
 
 
 def _set(project: Project, editor: Editor, node: Node, value: float) -> None:
-    if math.isclose(project.constant(node) or 0, value):
-        return
-    whole = project.constant(parts(node)[0]) if operator(node) == "/" else None
-    if whole:
+    """Keeps the form of `1000 / 60`."""
+    if operator(node) == "/" and (whole := project.constant(parts(node)[0])):
         editor.replace(parts(node)[1], number(whole / value))
-    elif float(number(value)) == value or math.isclose(value, round(value)):
-        editor.replace(node, number(value))
     else:
-        editor.replace(
-            node,
-            time_code(value * 1000, SECONDS)
-            if value < LONGEST_IN_SECONDS
-            else time_code(value, MILLISECONDS),
-        )
+        editor.replace(node, time_code(value * _unit_of(value), _unit_of(value)))
+
+
+def _unit_of(step: float) -> float:
+    return SECONDS if step < LONGEST_IN_SECONDS else MILLISECONDS
 
 
 def time_code(milliseconds: float, unit: float) -> str:

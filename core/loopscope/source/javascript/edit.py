@@ -6,7 +6,9 @@ New code is given with two spaces of indentation, semicolons, and `const` or `le
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain, count, pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -33,23 +35,25 @@ BLOCKS = ("statement_block", "program")
 _LOOSE = ("binary_expression", "ternary_expression", "as_expression", "sequence_expression")
 
 
+class _Style(NamedTuple):
+    has_semicolons: bool
+    has_only_var: bool
+    step: str
+    """What it most often adds to the indentation after a `{`."""
+
+
 class Editor:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._edits: dict[str, list[Edit]] = defaultdict(list)
         self._declared: set[tuple[Node | None, str]] = set()
         self._reserved: set[str] = set()
+        self._style = cache(_style_of)
 
     def files(self) -> dict[str, bytes]:
         """The new contents of the files that change."""
         sources = self.project.sources
         return {name: apply(sources[name], edits) for name, edits in self._edits.items() if edits}
-
-    def save(self) -> tuple[dict[str, list[Edit]], set[tuple[Node | None, str]]]:
-        return {name: list(edits) for name, edits in self._edits.items()}, set(self._declared)
-
-    def restore(self, saved: tuple[dict[str, list[Edit]], set[tuple[Node | None, str]]]) -> None:
-        self._edits, self._declared = defaultdict(list, saved[0]), saved[1]
 
     def change(self, near: Node, start: int, end: int, new: str) -> None:
         """Raises ValueError if that part has been changed already."""
@@ -114,7 +118,7 @@ class Editor:
     def wrap(self, statements: Sequence[Node], head: str, tail: str = "}") -> None:
         """Put consecutive statements into a block, whose `head` ends in its `{` or in code."""
         first, last = statements[0], statements[-1]
-        source, step = self._source(first), self.indent_step(first)
+        source, step = self._source(first), self._style(program_of(first)).step
         start = _with_comments(first)
         indent = self.indent_at(first)
         opening = self.styled(first, f"{head}\n", indent).lstrip(" \t")
@@ -200,33 +204,20 @@ class Editor:
         return self.project.file_of(node).lower().endswith((".ts", ".tsx", ".mts", ".cts"))
 
     def styled(self, near: Node, code: str, indent: str) -> str:
-        program, source = program_of(near), self._source(near)
-        kinds = ("expression_statement", "lexical_declaration", "variable_declaration")
-        statements = [each for each in walk(program) if each.type in kinds]
-        if 2 * sum(text(each).endswith(";") for each in statements) < len(statements):
-            code = re.sub(r";(?=$| //)", "", code, flags=re.MULTILINE)
-        if {each.type for each in statements} >= {kinds[2]} and not any(
-            each.type == kinds[1] for each in statements
-        ):
-            code = re.sub(r"(^ *|\()(?:const|let) ", r"\1var ", code, flags=re.MULTILINE)
-        step = self.indent_step(near)
-        code = re.sub(r"(?m)^((?:  )*)(?=.)", lambda m: indent + step * (len(m[1]) // 2), code)
-        return code.replace("\n", "\r\n") if b"\r\n" in source else code
+        style = self._style(program_of(near))
+        if not style.has_semicolons:
+            code = re.sub(r"(?m);(?=$| //)", "", code)
+        if style.has_only_var:
+            code = re.sub(r"(?m)(^ *|\()(?:const|let) ", r"\1var ", code)
+        code = re.sub(
+            r"(?m)^((?:  )*)(?=.)", lambda m: indent + style.step * (len(m[1]) // 2), code
+        )
+        return code.replace("\n", "\r\n") if b"\r\n" in self._source(near) else code
 
     def indent_at(self, node: Node) -> str:
         source = self._source(node)
         line = source[source.rfind(b"\n", 0, node.start_byte) + 1 : node.start_byte]
         return line[: len(line) - len(line.lstrip(b" \t"))].decode()
-
-    def indent_step(self, near: Node) -> str:
-        """What the file most often adds after a `{`."""
-        lines = re.findall(r"(?m)^([ \t]*)\S.*?(\{?)\s*$", text(program_of(near)))
-        steps = Counter(
-            inner.removeprefix(outer)
-            for (outer, opens), (inner, _) in pairwise(lines)
-            if opens and inner != outer and inner.startswith(outer)
-        )
-        return steps.most_common(1)[0][0] if steps else "  "
 
     def _newline(self, statement: Node) -> str:
         return self.styled(statement, "\n", "") + self.indent_at(statement)
@@ -268,6 +259,23 @@ def number(value: float) -> str:
 def statement_of(node: Node) -> Node:
     """The statement in a block that holds this."""
     return next(n for n in (node, *ancestors(node)) if n.parent and n.parent.type in BLOCKS)
+
+
+def _style_of(program: Node) -> _Style:
+    kinds = ("expression_statement", "lexical_declaration", "variable_declaration")
+    statements = [each for each in walk(program) if each.type in kinds]
+    used = {each.type for each in statements}
+    lines = re.findall(r"(?m)^([ \t]*)\S.*?(\{?)\s*$", text(program))
+    steps = Counter(
+        inner.removeprefix(outer)
+        for (outer, opens), (inner, _) in pairwise(lines)
+        if opens and inner != outer and inner.startswith(outer)
+    )
+    return _Style(
+        2 * sum(text(each).endswith(";") for each in statements) >= len(statements),
+        "variable_declaration" in used and "lexical_declaration" not in used,
+        steps.most_common(1)[0][0] if steps else "  ",
+    )
 
 
 def _same_line(before: Node, after: Node) -> bool:

@@ -118,11 +118,19 @@ class Project:
         """What a name stands for, if it is given only one value. Otherwise the node itself."""
         node = bare(node)
         for _ in range(MOST_STEPS):
-            writes = self.writes(node) if is_name(node) and not self.is_parameter(node) else []
-            if len(writes) != 1 or not (value := value_of(writes[0])):
+            values = [value_of(each) for each in self.writes(node)] if is_name(node) else []
+            if is_name(node) and self.is_parameter(node):
+                values += self.passed(node)[:2] or self._default(node)
+            if len(values) != 1 or not values[0]:
                 break
-            node = bare(value)
+            node = bare(values[0])
         return node
+
+    def _default(self, parameter: Node) -> list[Node]:
+        function, index = self.position(parameter)
+        declared = parameters(function)[index]
+        default = declared.child_by_field_name("right") or declared.child_by_field_name("value")
+        return [default] if default else []
 
     def is_parameter(self, node: Node) -> bool:
         symbol = self.symbol(node)
@@ -160,6 +168,13 @@ class Project:
         return self.functions(field(call, "function")) if call.type == "call_expression" else []
 
     def _calls(self, function: Node) -> list[Node]:
+        if (name := name_of(function)) == "constructor" or name[:1].isupper():
+            made = (
+                _with_object(each).parent
+                for each in self.mentions(owner_of(function) if name == "constructor" else name)
+            )
+            if calls := [each for each in made if each and each.type == "new_expression"]:
+                return calls
         holder = function.parent
         own = function.child_by_field_name("name")
         if holder and holder.type == "variable_declarator":
@@ -172,8 +187,8 @@ class Project:
             if own and is_variable
             else map(_with_object, self.mentions(name_of(function)))
         )
-        calls = (each.parent for each in named if each.parent)
-        return list(dict.fromkeys(call for call in calls if function in self.callees(call)))
+        around = (each.parent for each in named if each.parent)
+        return list(dict.fromkeys(call for call in around if function in self.callees(call)))
 
     def passed(self, parameter: Node) -> list[Node]:
         """What the game's own calls give to a parameter: those that surely call it, if any do."""
@@ -290,23 +305,22 @@ def value_of(write: Node) -> Node | None:
 
 
 def owner_of(node: Node) -> str:
-    """The name of the class or the object in whose definition this stands."""
+    """The name of the class, constructor or object in whose definition this stands."""
     for each in ancestors(node):
-        is_member = each.type == "object" and enclosing(node) in (enclosing(each), *_methods(each))
-        if each.type in CLASSES or (
-            is_member and (name_of(each) or node.type != "member_expression")
-        ):
-            if name_of(each) != "prototype":
-                return name_of(each)
-        if each.type == "assignment_expression" and ".prototype" in text(target_of(each)):
-            return text(target_of(each)).partition(".prototype")[0].rpartition(".")[2]
-        if each.type in FUNCTIONS and name_of(each)[:1].isupper():
-            return name_of(each)
+        name = name_of(each) if each.type in (*CLASSES, *FUNCTIONS, "object") else ""
+        target = text(target_of(each)) if each.type == "assignment_expression" else ""
+        if ".prototype" in target:
+            return target.partition(".prototype")[0].rpartition(".")[2]
+        if each.type in CLASSES or (each.type in FUNCTIONS and name[:1].isupper()):
+            return name
+        if each.type == "object" and name != "prototype" and _is_member(node, each):
+            return name
     return ""
 
 
-def _methods(literal: Node) -> list[Node]:
-    return [value_of(each) or each for each in parts(literal)]
+def _is_member(node: Node, literal: Node) -> bool:
+    """A key of the literal, or code in one of its methods: not `this.x` as a plain value."""
+    return node.type != "member_expression" or enclosing(node) != enclosing(literal)
 
 
 def _with_object(name: Node) -> Node:

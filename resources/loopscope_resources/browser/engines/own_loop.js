@@ -5,7 +5,13 @@ import { GameLoop, OWN, UNLIMITED } from "./game_loop.js";
 
 /**
  * @import { Loops } from "../recording/loops.js"
- * @typedef {{ ahead: boolean, once: boolean, overCap: number, keepsBacklog: boolean }} Facts
+ * @typedef {object} Facts what its source shows
+ * @property {boolean} [ahead] its clock is the time of the next update
+ * @property {boolean} [once] it runs one update in a frame at most
+ * @property {boolean} [counted] it works out the number of updates before it runs them
+ * @property {boolean} [setsSpeed] its update is not handed the step, and always moves as far
+ * @property {number} overCap how many more updates than its cap can run
+ * @property {boolean} keepsBacklog
  */
 
 const LONGEST_IN_SECONDS = 0.5; // a step under this is in seconds, as no game steps at 2,000 Hz
@@ -29,7 +35,7 @@ class OwnLoop extends GameLoop {
   /** @type {Partial<typeof BORROWED>} */
   #chosen = {};
   /** @type {Facts} */
-  #facts = { ahead: false, once: false, overCap: 0, keepsBacklog: false };
+  #facts = { overCap: 0, keepsBacklog: false };
   /** The milliseconds in one unit of the buffer. */
   #unit = 1;
   /** The buffer in milliseconds, as the last frame left it and as this one filled it. */
@@ -37,6 +43,8 @@ class OwnLoop extends GameLoop {
   #filled = NaN;
   #updates = 0;
   #capped = false;
+  /** The buffer as the update under way found it. */
+  #before = NaN;
   #isUpdating = false;
   #trial = { frames: 0, gained: 0, since: 0, passed: false };
 
@@ -103,10 +111,13 @@ class OwnLoop extends GameLoop {
     return this.#beginFrame(gained, this.#chosen.max_frame_delta) / this.#unit;
   }
 
-  /** Whether the update that is due may run. */
-  admit() {
+  /**
+   * Whether the update that is due may run.
+   * @param {number} buffer
+   */
+  admit(buffer) {
     const cap = this.#chosen.max_updates ?? (this.#facts.once ? 1 : Infinity);
-    return this.#admit(cap);
+    return this.#admit(cap, this.#inMilliseconds(buffer));
   }
 
   /**
@@ -142,7 +153,7 @@ class OwnLoop extends GameLoop {
     this.#beginFrame(elapsed || 0, clamp);
     let buffer = this.#filled;
     try {
-      for (; buffer >= delta && this.#admit(cap); buffer -= delta) yield delta;
+      for (; buffer >= delta && this.#admit(cap, buffer); buffer -= delta) yield delta;
     } finally {
       this.#endFrame(buffer);
     }
@@ -173,6 +184,7 @@ class OwnLoop extends GameLoop {
    */
   #beginFrame(gained, clamp = Infinity) {
     this.#updates = 0;
+    this.#before = NaN;
     this.#capped = false;
     if (!this.#trial.passed) return 0;
     const lost = gained > clamp ? gained - clamp : 0;
@@ -180,25 +192,43 @@ class OwnLoop extends GameLoop {
     const step = this.steerable().delta;
     this.#filled = this.#left + gained - lost;
     tally.state = { time_buffer: this.#left };
-    tally.columns = { frame_delta: Math.max(gained - lost, 0), step, threshold: step };
+    tally.columns = { frame_delta: Math.max(gained - lost, 0), step: this.#gameStep, threshold: step };
     tally.lostTime = gained >= this.steerable().max_frame_delta - 1e-6;
     return lost;
   }
 
-  /** @param {number} cap */
-  #admit(cap) {
-    if (this.#updates >= cap) return !(this.#capped = true);
-    if (this.#updates++) this.#finishUpdate();
-    return true;
+  /** How far an update moves the game. */
+  get #gameStep() {
+    return this.#facts.setsSpeed ? this.#own.delta : this.steerable().delta;
   }
 
-  #finishUpdate() {
-    if (this.#trial.passed) this.updated(this.steerable().delta);
+  /**
+   * @param {number} cap
+   * @param {number} buffer
+   */
+  #admit(cap, buffer) {
+    this.#finishUpdate(buffer);
+    this.#capped = this.#updates >= cap;
+    this.#before = this.#capped ? NaN : buffer;
+    return !this.#capped;
+  }
+
+  /**
+   * A pass that only meets the game's own cap is no update.
+   * @param {number} buffer
+   */
+  #finishUpdate(buffer) {
+    const tookStep = buffer < this.#before || (this.#facts.counted && !Number.isNaN(this.#before));
+    if (tookStep && this.#updates < this.steerable().max_updates) {
+      this.#updates += 1;
+      if (this.#trial.passed) this.updated(this.#gameStep);
+    }
+    this.#before = NaN;
   }
 
   /** @param {number} buffer */
   #endFrame(buffer) {
-    if (this.#updates) this.#finishUpdate();
+    this.#finishUpdate(buffer);
     const lost = this.#capped && !this.#facts.keepsBacklog ? buffer : 0;
     this.#left = buffer - lost;
     this.tally.columns.time_buffer = this.#left;

@@ -81,7 +81,8 @@ class Controls:
         """The event that says what a new document runs under, if that is not just its machine."""
         command = self._device if self._device.pacing else self._slow_motion
         text = protocol.describe(command, Abilities())
-        return TapeEvent(frame, "setting", text, {"device": True}) if self._imposed else None
+        data = {**self._device.data, "device": True}
+        return TapeEvent(frame, "setting", text, data) if self._imposed else None
 
     def order(self, command: Command, abilities: Abilities) -> Order:
         """Raises SettingError for a command that the page cannot obey."""
@@ -103,7 +104,8 @@ class Controls:
                 self._breakpoints = SetBreakpoints(Breakpoints())
                 text = protocol.describe(self._device, abilities) if was_imposed else ""
         imposes = isinstance(command, SetDevice | SlowMotion | Release)
-        mark = {"text": text, "data": {"device": self._imposed} if imposes else {}}
+        data = {**self._device.data, "device": self._imposed} if imposes else {}
+        mark = {"text": text, "data": data}
         order: Order = msgspec.to_builtins(command)
         return order | {"mark": mark} if text else order
 

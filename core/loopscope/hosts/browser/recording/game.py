@@ -19,7 +19,7 @@ from loopscope.hosts.browser.recording.controls import Controls
 from loopscope.hosts.browser.recording.following import Following
 from loopscope.hosts.browser.recording.inbox import Inbox
 from loopscope.hosts.browser.recording.own_loops import OwnLoops
-from loopscope.hosts.browser.recording.session import Session
+from loopscope.hosts.browser.recording.session import PageRecording
 from loopscope.hosts.browser.recording.writer import Writer
 from loopscope.hosts.browser.scripts import script
 from loopscope.hosts.browser.site import Site
@@ -96,7 +96,9 @@ class PageGame:
                 # The browser closes first, which ends a load that is still waiting for its server.
                 with (
                     ThreadPoolExecutor(1) as loader,
-                    Browser(self._site, headless=self._options.headless) as browser,
+                    Browser(
+                        self._site, headless=self._options.headless, flags=self._placing()
+                    ) as browser,
                 ):
                     session = self._record(browser, loader)
             finally:
@@ -108,7 +110,13 @@ class PageGame:
         finally:
             self._reports.append(ended)
 
-    def _record(self, browser: Browser, loader: ThreadPoolExecutor) -> Session:
+    def _placing(self) -> tuple[str, ...]:
+        if self._options.headless or not self._options.place:
+            return ()
+        x, y, width, height = self._options.place
+        return f"--window-position={x},{y}", f"--window-size={width},{height}"
+
+    def _record(self, browser: Browser, loader: ThreadPoolExecutor) -> PageRecording:
         options, inbox = self._options, self._inbox
         own_loops = OwnLoops()
         causes = Causes(self._site, own_loops, inbox.put)
@@ -120,7 +128,7 @@ class PageGame:
             source = script("recording/main.js", setup)
             self.page = page = Page(browser, source, inbox, always_visible=False)
             parts = (self._writer, causes, self._controls, self._following, self._reports.append)
-            session = Session(page, inbox, *parts)
+            session = PageRecording(page, inbox, *parts)
             loading = loader.submit(page.load)
             give_up = time.monotonic() + LOADING_SECONDS
             while not (self._stopping.is_set() or page.ended.done() or self._is_late(give_up)):
@@ -155,7 +163,7 @@ class PageGame:
             return "the page stopped at an error that it did not catch"
         return ""
 
-    def _outcome(self, session: Session) -> Ended:
+    def _outcome(self, session: PageRecording) -> Ended:
         status = 1 if self._mishap else 0
         ended = self._destination.finish(
             status, failure=session.failure, no_frames=self._why_no_frames(session)
@@ -164,7 +172,7 @@ class PageGame:
             return structs.replace(ended, problem=f"{self._mishap}; its frames until then are kept")
         return ended if ended.tape else structs.replace(ended, failed=True)
 
-    def _why_no_frames(self, session: Session) -> str:
+    def _why_no_frames(self, session: PageRecording) -> str:
         if self.page and self.page.ended.done() and self._mishap:
             return self._mishap.capitalize()
         if session.hang:

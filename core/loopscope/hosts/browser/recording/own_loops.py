@@ -12,8 +12,14 @@ from tree_sitter import Node
 
 from loopscope.hosts.browser.interception import Served
 from loopscope.hosts.browser.places import LIBRARY, join
+from loopscope.source.javascript.accumulators import (
+    Accumulator,
+    accumulators,
+    hands_on_step,
+    step_reads,
+)
 from loopscope.source.javascript.frame_time import FrameTimes
-from loopscope.source.javascript.loops import Accumulator, Update, accumulators, step_reads, updates
+from loopscope.source.javascript.loops import Update, updates
 from loopscope.source.javascript.project import Project
 from loopscope.source.javascript.syntax import Edit, apply, contains, field, parse, text
 
@@ -111,7 +117,9 @@ def _accumulator_hooks(
     scale = f"({hook}.scale ?? 1)"
     facts = {
         "ahead": found.is_ahead,
-        "once": loop.type == "if_statement",
+        "once": found.runs_once,
+        "counted": found.count is not None,
+        "setsSpeed": not hands_on_step(times.project, found),
         "overCap": found.over_cap,
         "keepsBacklog": found.keeps_backlog,
     }
@@ -120,10 +128,10 @@ def _accumulator_hooks(
     state = _one_line(f"{found.buffer}, {text(found.step)}")
     begin = f"{drop}.begin({state}, {json.dumps(facts)}) ?? 0"
     outer = loop.parent if loop.parent and loop.parent.type == "labeled_statement" else loop
-    if found.first != loop:
+    if found.count:
         yield _insert(found.first.start_byte, f";{begin};")
     yield _insert(outer.start_byte, "try { ")
-    if loop.type == "if_statement":
+    if found.runs_once:
         yield Edit(loop.start_byte, loop.start_byte + len("if"), "while")
     test = field(loop, "condition")
     test = test.named_children[0] if test.type == "parenthesized_expression" else test
@@ -137,7 +145,7 @@ def _accumulator_hooks(
         yield _limit(limit, f"{hook}.clamp", times.unit(time) or 0)
     if found.cap:
         yield _limit(found.cap, f"{hook}.cap")
-    yield _insert(test.end_byte, f") && ({hook}.admit() ?? true)")
+    yield _insert(test.end_byte, f") && ({hook}.admit({_one_line(found.buffer)}) ?? true)")
     yield _insert(loop.end_byte, f" }} finally {{ {drop}.end({_one_line(found.buffer)}) ?? 0; }}")
 
 

@@ -23,7 +23,7 @@ HUNG_SECONDS = 2.0  # without an answer
 CAUSES_SECONDS = 10.0  # allowed at the end for fetching source maps
 
 
-class Session:
+class PageRecording:
     def __init__(
         self,
         page: Page,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from loopscope.devices import Device
 from loopscope.errors import FileError
 from loopscope.formats.tape import lines
 from loopscope.formats.tape.lines import AboutLine, EventLine, Frames, LoopLine
@@ -15,6 +16,7 @@ from loopscope.hosts.browser.recording.messages import About, Message, loop_of
 from loopscope.hosts.runs import Input
 from loopscope.tapes.events import TapeEvent
 from loopscope.tapes.origin import Origin
+from loopscope.tapes.setup import change_data
 
 NO_DRAWS = "No drawing was seen, so every frame counts as drawn."
 # A tape that went past its limits would not open, and a page must not fill the disk.
@@ -65,9 +67,7 @@ class Writer:
         if self._bytes > seconds * MOST_BYTES_A_SECOND or self._elapsed > seconds * 2000:
             raise FileError("the page sent more frames than there has been time for")
         if self._file is None:
-            name = self._origin.game or self._about.name or "web page"
-            origin = msgspec.structs.replace(self._origin, game=name)
-            header = lines.header_line(source="browser", language="javascript", origin=origin)
+            header = lines.header_line(source="browser", language="javascript", origin=self._origin)
             self._file = TapeFile(self._path, header)
             self._on_text(header)
         if text:
@@ -110,6 +110,9 @@ class Writer:
             data = {name: value for name, value in fields.items() if value is not None}
         elif line.kind == "setting" and "device" in line.data:
             data = {"device": bool(line.data["device"])}
+            with suppress(KeyError, msgspec.ValidationError):  # it has come by way of the page
+                values = line.data["values"]
+                data |= change_data("device", msgspec.convert(values, Device) if values else None)
         elif line.kind not in ("setting", "hidden"):
             return b""
         self._events += 1
