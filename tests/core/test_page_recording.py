@@ -93,7 +93,7 @@ def test_phasers_slow_start_on_a_slow_display_gets_its_cure(tmp_path):
 def test_matter_with_no_runner_has_updates_and_names_no_loop(tmp_path, package):
     tape, counted = record(tmp_path, "matter", package, step=10)
     assert tape.loop is None
-    assert str(identify(tape).loop) == "per-frame (delta = 10 ms)"
+    assert str(identify(tape).loop) == "per-frame with step (delta) = 10 ms"
     summary, own_speed = both_summaries(tape, counted)
     assert summary.speed == pytest.approx(own_speed, rel=0.01) and own_speed < 0.7
 

@@ -62,7 +62,7 @@ def test_matters_settings_act_on_the_next_frame_and_are_marked(tmp_path):
     assert (paused.frame, paused.text) == (frame, "paused")
     assert (mark.frame, mark.text) == (
         frame,
-        "delta = 2 ms, maxUpdates = 3, maxFrameTime = 4000 ms",
+        "step (delta) = 2 ms, update cap (maxUpdates) = 3, time budget (maxFrameTime) = 4000 ms",
     )
     assert "delta: 2," in tape.loop.snippet()
     assert_the_named_loop_ran(tape)

@@ -146,7 +146,7 @@ def test_version_1_stays_readable():
     assert (tape.name, len(tape), tape.markers) == ("Version 1", 60, (Marker(12, "a jump"),))
     assert [str(change.loop) for change in tape.changes] == [
         "matter",
-        "matter (delta = 1000/240 ms)",
+        "matter with step (delta) = 1000/240 ms",
         "steady (smooth_off_grid = off)",
     ]
     assert same(reproduce(tape).results, tape.results)

@@ -27,7 +27,7 @@ class Data(Struct, rename="pascal"):
     animation_error: Column = None
 
 
-class Run(Struct, rename="pascal"):
+class CapturedRun(Struct, rename="pascal"):
     capture_data: Data | None = None
 
 
