@@ -147,6 +147,18 @@ def test_a_running_recording_is_not_deleted(user):
     assert recordings.runs()[0].parts
 
 
+def test_a_recording_that_another_window_has_open_is_not_changed(user):
+    recording = run_of(even(60))
+    lock = recording.lock()
+    listing = Listing(user)
+    listing.click("Delete")
+    user.sees("open in another window")
+    listing.click("Open")
+    user.settle().mark(5, "mine")
+    assert user.session.source.unsaved and recording.temporary
+    lock.unlock()
+
+
 def test_a_recording_brings_back_its_device_and_scene(user):
     user.go_live().session.set({"scene": "tunnel", "device": "weak-phone", "jitter": 2})
     setup = user.session.setup

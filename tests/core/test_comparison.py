@@ -14,7 +14,7 @@ from loopscope.reports import comparison
 from loopscope.reports.markdown import report_markdown
 from loopscope.reports.page import page_of
 from loopscope.reports.report import Report, ReportedRun
-from loopscope.tapes.events import Marker
+from loopscope.tapes.events import Marker, TapeEvent
 from loopscope.tapes.origin import Origin
 
 HOSTILE = "<img src=x> | **a** `b` [c](d) @team #12 www.example.com a\\|b &amp; _e_ :bug: $x$\n# 1."
@@ -82,6 +82,23 @@ def test_findings_come_and_go_and_settings_are_named():
     assert comparison.finding_changes(*compared(cured, slow).in_order).new == gone
     assert comparison.setting_rows(report) == {"update cap (maxUpdates)": ["1", "8"]}
     assert "Gone: " in page_of(report).decode()
+
+
+def test_a_stutter_is_followed_by_its_function_and_not_by_its_line():
+    def stuttering(function, line, frames=(100, 300, 500)):
+        deltas = even(60)
+        deltas[list(frames)] = 150
+        place = {"kind": "code", "ms": 135, "function": function, "file": "game.py", "line": line}
+        return measured(deltas, events=tuple(TapeEvent(at, "cause", data=place) for at in frames))
+
+    def counts(after):
+        report = compared(stuttering("load", 7), after)
+        return tuple(map(len, comparison.finding_changes(*report.in_order)))
+
+    assert counts(stuttering("load", 12)) == (0, 0, 1)
+    assert counts(stuttering("save", 7)) == (1, 1, 0)
+    gone, _, stayed = counts(stuttering("load", 7, frames=[0]))  # it now runs while loading
+    assert (gone, stayed) == (1, 0)
 
 
 @pytest.mark.parametrize("selection", [Span(4900, 5100), Span(20_000, 30_000)])

@@ -104,8 +104,8 @@ class Opening(QObject):
             first, compared = tapes
             if isinstance(main, Entry):
                 self._show([first, *compared], str(main.path))
-            elif self._show([main.annotated(first), *compared], ""):
-                # Whatever the user now types about it goes straight to the recording.
+            elif self._show([main.annotated(first), *compared], "") and not main.in_use:
+                # What the user types goes straight to the recording, unless another window has it.
                 self._session.source.backup = backup = Backup(self._notices, main, first)
                 backup.settle()
                 self._notices.withdraw("recovery")

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from msgspec import structs
+
 from loopscope.analysis.baseline import FIGURES, Difference, compare, measure
 from loopscope.analysis.findings import IDS, Finding
 from loopscope.analysis.metrics import Summary, duration, summarise
@@ -11,6 +13,8 @@ from loopscope.reports.about import UNKNOWN
 from loopscope.reports.report import Report, ReportedRun
 
 Change = Literal["better", "worse", "within noise", ""]
+
+UNEQUAL = 1.25  # one run is this much longer than another
 
 _NOT_JUDGED: dict[str, tuple[str, Callable[[Summary], str | None]]] = {
     "p99 frame time": ("99% of frames are shorter", lambda s: f"{s.delta_ms.p99:.1f} ms"),
@@ -73,17 +77,27 @@ def setting_rows(report: Report) -> dict[str, list[str]]:
 
 
 def finding_changes(old: ReportedRun, new: ReportedRun) -> FindingChanges:
-    """Findings are matched by their kind. A run too short to judge has lost and gained none."""
+    """A run too short to judge has lost and gained none."""
     if old.doubt or new.doubt:
         return FindingChanges([], [], [])
     compared = set(IDS) - {finding.id for finding in new.ignored}
     before, after = ([each for each in run.findings if each.id in compared] for run in (old, new))
-    had, has = ({finding.id for finding in found} for found in (before, after))
-    return FindingChanges(
-        [finding for finding in before if finding.id not in has],
-        [finding for finding in after if finding.id not in had],
-        [finding for finding in after if finding.id in had],
-    )
+    gone = [was for was in before if not any(_same(was, now) for now in after)]
+    changes = FindingChanges(gone, [], [])
+    for now in after:
+        titles = [was.title for was in before if _same(was, now)]
+        if titles and now.title not in titles:
+            now = structs.replace(now, title=f"{now.title} (was: {titles[0]})")
+        (changes.stayed if titles else changes.new).append(now)
+    return changes
+
+
+def _same(one: Finding, other: Finding) -> bool:
+    """By the function at fault where both name one, as its lines move. Or else by their kind."""
+    if (one.severity == "info") != (other.severity == "info"):
+        return False
+    ours, theirs = ([(c.file, c.function) for c in f.causes if c.function] for f in (one, other))
+    return ours[0] in theirs or theirs[0] in ours if ours and theirs else one.id == other.id
 
 
 def caveats(report: Report) -> Iterator[str]:
@@ -93,10 +107,13 @@ def caveats(report: Report) -> Iterator[str]:
     runs = report.in_order
     if what_ifs := [run.label for run in runs if run.trace.what_if]:
         yield f"What-if: {_listed(what_ifs)} came from a replay or a simulation, not a real run."
+    lengths = [run.trace.tape.duration for run in runs]
+    if max(lengths) > UNEQUAL * min(lengths) > 0:
+        yield "The runs differ in length, so long frames are judged by how often they come."
     if delayed := sum(measure(run.trace).delayed_from_outside for run in runs if len(run.trace)):
         yield (
-            f"Long frames and the longest frame leave out {delayed:,} that a busy computer or an "
-            "imposed device delayed."
+            f"Long frames and the longest frame leave out {delayed:,} frames that a busy computer "
+            "or an imposed device delayed."
         )
     for run in runs:
         if shift := run.whole.tape.start_time - report.runs[0].whole.tape.start_time:

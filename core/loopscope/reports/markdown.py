@@ -9,6 +9,7 @@ from loopscope.charts.scale import clock
 from loopscope.errors import printable
 from loopscope.reports import about, comparison, words
 from loopscope.reports.report import Report, ReportedRun
+from loopscope.reports.words import without_backticks
 
 MOST_MARKERS = 20
 _HARMLESS = re.compile(
@@ -31,6 +32,11 @@ def literal(text: str) -> str:
     return " ".join(map(_word, printable(text).split()))
 
 
+def _ours(text: str) -> str:
+    """One of our own messages, which may quote the user's names."""
+    return literal(without_backticks(text))
+
+
 def _word(word: str) -> str:
     if _HARMLESS.fullmatch(word):
         return word
@@ -42,11 +48,11 @@ def _word(word: str) -> str:
 def _alone(report: Report) -> Iterator[str]:
     (run,) = report.runs
     yield f"### {literal(run.name)}"
-    yield _paragraph("Result", f"{run.verdict} {report.scope}".replace("`", ""))
+    yield _paragraph("Result", without_backticks(f"{run.verdict} {report.scope}"))
     yield _paragraph("Source", words.provenance(run.trace))
     yield _table(["Figure", "Value"], list(summarise(run.trace).rows().items()))
     yield "\n".join(
-        f"- **{each.severity.capitalize()}:** {literal(f'{each.title}. {each.message}')}"
+        f"- **{each.severity.capitalize()}:** {_ours(f'{each.title}. {each.message}')}"
         for each in run.findings
     )
     yield from _annotations(run, "")
@@ -69,7 +75,7 @@ def _compared(report: Report) -> Iterator[str]:
     for new in others:
         where = f" in {new.label}" if len(others) > 1 else ""
         lines = [
-            f"- **{title}{where}:** {literal(finding.title)}"
+            f"- **{title}{where}:** {_ours(finding.title)}"
             for title, findings in comparison.finding_changes(old, new).groups()
             for finding in findings
         ]

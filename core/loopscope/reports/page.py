@@ -172,10 +172,10 @@ def _plots_and_markers(report: Report) -> Iterator[str]:
 def _finding(finding: Finding, trace: Trace, change: str = "") -> Iterator[str]:
     gone = change == "Gone"
     title = f"{change}: {finding.title}" if change else finding.title
-    yield f'<article class="{"gone" if gone else finding.severity}"><h3>{escape(title)}</h3>'
+    yield f'<article class="{"gone" if gone else finding.severity}"><h3>{_prose(title)}</h3>'
     yield f"<p>{_prose(finding.message)}</p>"
     for cause in finding.causes if len(finding.causes) > 1 else ():
-        yield f"<p>{duration(cause.ms)}: {escape(cause_in_words(cause))}</p>"
+        yield f"<p>{duration(cause.ms)}: {_prose(cause_in_words(cause))}</p>"
     if finding.code and language_of(trace.tape) and not gone:
         yield f"<pre>{escape(finding.code)}</pre>"
     details = (
@@ -199,7 +199,7 @@ def _notes(run: ReportedRun) -> str:
 
 def _ignored(run: ReportedRun) -> str:
     titles = "; ".join(finding.title for finding in run.ignored)
-    return f"<p>Ignored: {escape(titles)}</p>" if titles else ""
+    return f"<p>Ignored: {_prose(titles)}</p>" if titles else ""
 
 
 def _terms(terms: Mapping[str, str]) -> str:

@@ -109,7 +109,10 @@ class Report:
 
     @property
     def title(self) -> str:
-        return self.subject or " vs. ".join(dict.fromkeys(run.name for run in self.in_order))
+        names = list(dict.fromkeys(run.name for run in self.in_order))
+        if len(names) < len(self.runs) == 2 and not self.subject:
+            return f"{names[0]}: two runs compared"
+        return self.subject or " vs. ".join(names)
 
     @property
     def selection(self) -> Span | None:

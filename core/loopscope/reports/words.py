@@ -86,6 +86,10 @@ def each_fix_once(findings: Sequence[Finding]) -> Iterator[Finding]:
         yield structs.replace(finding, fix=fix, code=code)
 
 
+def without_backticks(message: str) -> str:
+    return message.replace("`", "")
+
+
 def place_of(finding: Finding) -> str:
     """The line that a finding is about, as in game.py:12, if that is known."""
     return ":".join(str(part) for part in (finding.file, finding.line) if part and finding.file)

@@ -14,6 +14,7 @@ from loopscope import FileError, LoopscopeError, Tape, examine
 from loopscope.analysis.assessment import assess
 from loopscope.files import data_folder, write_atomically
 from loopscope.progress import Progress
+from loopscope.reports.words import without_backticks
 from loopscope.tapes.origin import our_version
 from loopscope.tapes.setup import device_name, device_of, game_name
 from loopscope_app.model.recordings.entries import Entry
@@ -52,7 +53,7 @@ def digest(entry: Entry, progress: Progress) -> Digest:
     except LoopscopeError as error:
         cause = str(error).removeprefix(f"{entry.path}: ")
         return Digest(entry.stamp, entry.path.name, verdict=(f"Not read: {cause}",))
-    faults = tuple(finding.title for finding in found.findings if finding.severity != "info")
+    faults = tuple(without_backticks(it.title) for it in found.findings if it.severity != "info")
     grade: Grade = "unknown" if found.doubt else "clean"
     if faults:
         grade = "error" if found.reaches("error") else "warning"

@@ -31,7 +31,6 @@ class Entry:
     """Changes when the frames do."""
     status: Status
     typed: Annotations = NOTHING_TYPED
-    interrupted: bool = False
 
     def read(self, progress: Progress | None = None) -> Tape:
         if self.recording:
@@ -64,7 +63,6 @@ def _runs() -> Iterator[Entry]:
                 f"{size} {changed}",
                 "kept" if "kept" in files else _status(recording, typed),
                 typed or NOTHING_TYPED,
-                "interrupted" in files,
             )
 
 

@@ -147,6 +147,7 @@ class Library(QObject):
                 source.annotations.described(name, source.annotations.description)
             )
         elif entry.recording:
+            self._refuse_if_in_use(entry)
             entry.recording.store_about(name, entry.recording.annotations().description)
 
     def _copy_in(self, entry: Entry) -> None:
@@ -169,9 +170,12 @@ class Library(QObject):
             if source.state != "stopped":
                 raise FileError(f"“{source.title}” is still running. Stop it, then delete it.")
             source.backup.forget()
-        elif recording.in_use:
-            raise FileError(f"“{self.name_of(entry)}” is open in another window.")
+        self._refuse_if_in_use(entry)
         return _to_trash(recording)
+
+    def _refuse_if_in_use(self, entry: Entry) -> None:
+        if entry.recording and entry.recording.in_use:
+            raise FileError(f"“{self.name_of(entry)}” is open in another window.")
 
     def _read_more(self) -> None:
         """Of a run that is under way, one reading will do until the next refresh."""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from loopscope.reports import comparison
 from loopscope.reports.report import LETTERS, Report
+from loopscope.reports.words import without_backticks
 from loopscope_app.ui.widgets.parts import boxed, column, label
 
 LONGEST_NOTES = 1000
@@ -15,7 +16,7 @@ LONGEST_NOTES = 1000
 def caption(report: Report) -> list[str]:
     """What a picture must say in words, as its plots cannot."""
     runs, compared = report.in_order, len(report.runs) > 1
-    lines = comparison.sentences(report) if compared else [runs[0].verdict.replace("`", "")]
+    lines = comparison.sentences(report) if compared else [without_backticks(runs[0].verdict)]
     for run in runs:
         letter = LETTERS[report.runs.index(run)]  # as the plots call it
         role = letter if run.label == letter else f"{run.label} ({letter})"
