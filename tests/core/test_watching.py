@@ -100,8 +100,8 @@ for number in range(9):
 '''
 
 
-def test_a_watched_program_does_just_what_it_did(monkeypatch):
-    watcher = Watcher(lambda _: True, lambda name: Place(name, 0), [], [])
+def test_a_watched_program_does_just_what_it_did(monkeypatch, tmp_path):
+    watcher = Watcher(lambda _: True, lambda name: Place(name, 0), [], [], tmp_path)
     for name, value in watcher._recorder.builtins().items():
         monkeypatch.setattr(builtins, name, value, raising=False)
     logs = []

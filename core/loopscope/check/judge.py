@@ -38,6 +38,13 @@ class Judge:
         moved = home.moved.union(*(each.moved for each in self._devices.values()))
         self.moving = [each for each in program.steps if each.id in moved]
         self.drifts = self._clock.drifts()
+        drifting = {each.statement for each in self.drifts}
+        # The source does not always show where a frame's time comes from.
+        self.by_time = [
+            each
+            for each in self.moving
+            if program.reads_time(each) or (each not in drifting and self._clock.slows(each))
+        ]
         self.too_random: list[Statement] = []
 
     def counting_frames(self) -> list[Suspect]:
@@ -163,7 +170,7 @@ class Judge:
         return bool(max(errors) < KEEPS_SPEED) if errors and is_step else None
 
     def _differs(self, statement: Statement, controls: Sequence[Played]) -> Suspect | None:
-        is_timed = self.program.reads_time(statement)
+        is_timed = statement in self.by_time
         is_truncated = self._is_truncated(statement)
         tolerance = SPEED_TOLERANCE if self._runs_every_frame(statement) else TIMER_TOLERANCE
         speed = partial(measures.speeds, self._home, statement=statement.id)
@@ -211,7 +218,9 @@ class Judge:
                 return Suspect(other, *suspect[1:4], subject=statement.name)
         other_run = self._devices[suspect.devices[0]]
         steps = [_typical_step(each, statement) for each in (home, other_run)]
-        is_same = not suspect.reads_time and abs(steps[1] - steps[0]) <= SPEED_TOLERANCE * steps[0]
+        is_same = (
+            statement not in self.by_time and abs(steps[1] - steps[0]) <= SPEED_TOLERANCE * steps[0]
+        )
         return suspect._replace(is_same_each_frame=is_same, eases=statement.form == "scale")
 
     def _follows(self, suspect: Suspect, found: Sequence[Suspect]) -> bool:

@@ -158,7 +158,8 @@ class Procedure:
         )
         if trials.home.has_frames:
             is_play = Effects(trials.program, trials.home).is_plainly_play
-            found = Judge(trials).counting_frames()
+            judge = Judge(trials)
+            found, trials.by_time = judge.counting_frames(), judge.by_time
             trials.suspects = [e for e in found if is_play(e.statement) and not e.reads_time]
             self._tell()
 
@@ -178,7 +179,7 @@ class Procedure:
             statements = (each.statement for each in trials.suspects)
             return [each for each in statements if trials.effects.get(each, "play") in effects]
 
-        trials.suspects = []
+        trials.suspects, trials.by_time = [], judge.by_time
         add([*judge.wrong_clocks(), *judge.counting_frames()])
         if not causes("play"):
             add(judge.unexplained(causes("look", "none")))

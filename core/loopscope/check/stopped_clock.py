@@ -50,6 +50,14 @@ class StoppedClock:
                 causes.setdefault(cause.statement.id, cause)
         return list(causes.values())
 
+    def slows(self, statement: Statement) -> bool:
+        """It still ran while the clock was stopped, and did far less: it goes by time."""
+        ran, changes = self._played.frames_run(statement.id), self._played.changes(statement.id)
+        starts = self._starts[self._starts + JUDGED[0] < len(ran)]
+        tried = starts[(changes[starts - 1] > 0) & ran[starts + JUDGED[0]]]
+        did_less = changes[tried + JUDGED[0]] < GOES_ON[0] * changes[tried - 1]
+        return bool(did_less.sum() > len(tried) / 2)
+
     def has_timed_odds(self, statement: Statement) -> bool:
         for term in self._played.tracks(statement.id, "term"):
             is_stopped = np.isin(term.frames, self._played.run.stopped)

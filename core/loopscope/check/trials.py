@@ -28,6 +28,8 @@ class Trials:
     """Variables that differed between two identical runs."""
     suspects: list[Suspect] = field(default_factory=list)
     effects: dict[Statement, Effect] = field(default_factory=dict)
+    by_time: list[Statement] = field(default_factory=list)
+    """The statements that moved something, and take notice of time."""
     consequences: list[str] = field(default_factory=list)
     too_random: list[str] = field(default_factory=list)
     speeds: dict[str, float] = field(default_factory=dict)

@@ -40,7 +40,7 @@ def conclude(trials: Trials, ignore: Collection[str]) -> CheckResult:
     # A look that differs does not show that the play was reached.
     if any(each.severity != "note" for each in found) or (found and not doubt):
         verdict, next_step = "differs", ""
-        summary = _on_faults(trials, kept or found, counts_frames, coverage)
+        summary = _on_faults(trials, kept or found, counts_frames)
         if doubt and (crashed or not trials.is_complete):
             notes.append(doubt.reason)
     elif doubt:
@@ -78,15 +78,11 @@ def _counts_frames(trials: Trials, coverage: Coverage) -> bool:
         for each in trials.faults
         if each.is_same_each_frame and trials.effects.get(each.statement) != "look"
     ]
-    by_time = [
-        each for each in coverage.moved if each.form != "set" and trials.program.reads_time(each)
-    ]
+    by_time = [each for each in trials.by_time if each in coverage.moved]
     return len(counting) > MOSTLY_FRAMES * len(by_time) and not {*by_time} >= {*counting}
 
 
-def _on_faults(
-    trials: Trials, found: list[CheckFinding], counts_frames: bool, coverage: Coverage
-) -> str:
+def _on_faults(trials: Trials, found: list[CheckFinding], counts_frames: bool) -> str:
     first = found[0]
     suspect = next((each for each in trials.faults if each.statement in first.statements), None)
     if not (suspect and suspect.devices) or suspect.measure == "step":
@@ -100,8 +96,7 @@ def _on_faults(
     lines = len({place for each in found if each.severity != "note" for place in each.lines})
     if not lines:
         return f"The game plays the same, but its look does not: {first.message}"
-    has_time = any(map(trials.program.reads_time, coverage.moved))
-    start = "The game goes by time, but " if has_time else ""
+    start = "The game goes by time, but " if trials.by_time else ""
     verb = "depends" if lines == 1 else "depend"
     return f"{start}{wording.counted(lines, 'line')} {verb} on the frame rate: {first.message}"
 

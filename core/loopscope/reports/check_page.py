@@ -6,7 +6,6 @@ from html import escape
 
 import numpy as np
 
-from loopscope.charts import colours
 from loopscope.check.result import CheckFinding, CheckResult, Curve, DeviceRun
 from loopscope.reports.check_text import (
     consequences_text,
@@ -15,6 +14,7 @@ from loopscope.reports.check_text import (
     speed_text,
     unchecked_text,
 )
+from loopscope.reports.html import document
 from loopscope.source.model import Place
 
 WIDTH, HEIGHT = 860, 170
@@ -22,19 +22,14 @@ MOST_PLOTS = 4
 CURVE_COLOURS = ("used", "buffer", "updates", "speed", "lost", "error")
 
 _STYLE = """
-:root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
-body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-h1, h3, article p { margin: .2em 0 } small, figcaption { opacity: .75 }
+figcaption { opacity: .75 }
 .same { --grade: var(--updates) } .differs, .error { --grade: var(--lost) }
 .note { --grade: var(--used) }
 .unknown, .warning { --grade: var(--buffer) } h1 b, .grid b { color: var(--grade) }
 .grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: .7rem }
-.grid div, article, pre { background: #8881; padding: .6rem 1rem; border-radius: 6px }
+.grid div { background: #8881; padding: .6rem 1rem; border-radius: 6px }
 .grid div { border-top: 4px solid var(--grade) } .grid big { display: block; font-size: 1.7rem }
-article { border-left: 4px solid var(--grade); margin: .8rem 0 }
-pre { overflow: auto; margin: .4rem 0 } figure { margin: .4rem 0 }
-svg { width: 100%; font-size: 11px } text { fill: currentColor; opacity: .7 }
-line { stroke: #8884 } polyline { fill: none; stroke-width: 1.5; stroke-linejoin: round }
+polyline { stroke-width: 1.5 }
 .films { position: relative; display: grid; grid-template-columns: 1fr 1fr; gap: .7rem }
 .films img { width: 100%; display: block; border-radius: 6px }
 .moment { position: absolute; inset: 0; display: flex; gap: .7rem; visibility: hidden }
@@ -46,21 +41,14 @@ line { stroke: #8884 } polyline { fill: none; stroke-width: 1.5; stroke-linejoin
 
 def check_page(result: CheckResult, first: Sequence[str] = ()) -> bytes:
     """`first` is HTML to show ahead of the findings."""
-    return "\n".join(_page(result, first)).encode(errors="replace")
+    return document(result.game, _STYLE, _page(result, first))
 
 
 def _page(result: CheckResult, first: Sequence[str]) -> Iterator[str]:
-    light, dark = (
-        "".join(f"--{name}:{colour};" for name, colour in each.items())
-        for each in (colours.ON_LIGHT, colours.ON_DARK)
-    )
     about = " · ".join(
         filter(None, (result.game, result.engine, f"{result.seconds:g} s on each device"))
     )
-    yield f"""<!doctype html><html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width"><title>{escape(result.game)} · Loopscope</title>
-<style>:root{{{light}}} @media (prefers-color-scheme: dark){{:root{{{dark}}}}}{_STYLE}</style>
-<h1 class="{result.verdict}">Does it play the same everywhere? <b>{result.verdict.title()}</b></h1>
+    yield f"""<h1 class="{result.verdict}">Does it play the same everywhere? <b>{result.verdict.title()}</b></h1>
 <p><small>{escape(about)}</small></p><p>{escape(result.summary)} {escape(result.next_step)}</p>"""
     yield '<div class="grid">'
     for run in result.runs:
@@ -80,7 +68,6 @@ def _page(result: CheckResult, first: Sequence[str]) -> Iterator[str]:
         yield f"{_places(result.unchecked)}</details>"
     for note in filter(None, (*result.notes, held_back_text(result), presses_text(result))):
         yield f"<p><small>{escape(note)}</small></p>"
-    yield "</html>\n"
 
 
 def _finding(finding: CheckFinding, devices: list[str], with_plot: bool) -> Iterator[str]:

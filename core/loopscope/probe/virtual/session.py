@@ -44,7 +44,7 @@ class Session(Observer):
         mirror = Mirror(Path(settings["copy"]))
         self.files = GameFiles(mirror, Path(request["started_in"]), request["installed"])
         self.watcher = Watcher(
-            self.files.owns, self.files.place, request["held"], request["described"]
+            self.files.owns, self.files.place, request["held"], request["described"], self.cache
         )
         self.random = Randomness()
         self.notes: set[str] = set()

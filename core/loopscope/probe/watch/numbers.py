@@ -24,6 +24,7 @@ class Reader(NamedTuple):
     read: Callable[[Any], Sequence[float]]
 
 
+_shapes: dict[type, Reader | None] = {}
 PLAIN = Reader(("",), lambda value: (value,))
 LENGTH = Reader(("",), lambda value: (len(value),))
 
@@ -75,8 +76,10 @@ def _items(values: Sequence[Any]) -> Reader | None:
 
 
 def _shape(value: Any) -> Reader | None:
-    candidates = (_checked(Reader(parts, attrgetter(*parts)), value) for parts in SHAPES)
-    return next(filter(None, candidates), None)
+    if (kind := type(value)) not in _shapes:
+        candidates = (_checked(Reader(parts, attrgetter(*parts)), value) for parts in SHAPES)
+        _shapes[kind] = next(filter(None, candidates), None)
+    return _shapes[kind]
 
 
 def _fields(value: Any) -> Reader | None:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ...source.python.writes import Write
 from .numbers import LENGTH, PLAIN, Reader, engine_reader, physics_space, reader
 
 OWNERS_A_FRAME = 6
@@ -45,11 +44,10 @@ class Recorder:
             "_loopscope_button": self._note_button,
         }
 
-    def add(self, write: Write, terms: Sequence[str]) -> int:
+    def add(self, id: str, form: str, is_uncertain: bool, terms: Sequence[str]) -> None:
         self.open.append(True)
         self.followed.append({})
-        self.sites.append(Site(self, len(self.sites), write, terms))
-        return len(self.sites) - 1
+        self.sites.append(Site(self, len(self.sites), id, form, is_uncertain, terms))
 
     def end_frame(self) -> None:
         self.frame += 1
@@ -70,14 +68,23 @@ class Recorder:
 class Site:
     """One watched statement."""
 
-    def __init__(self, recorder: Recorder, index: int, write: Write, terms: Sequence[str]) -> None:
-        self.id, self.form, self.terms = write.id, write.form, terms
+    def __init__(
+        self,
+        recorder: Recorder,
+        index: int,
+        id: str,
+        form: str,
+        is_uncertain: bool,
+        terms: Sequence[str],
+    ) -> None:
+        self.id, self.form, self.terms = id, form, terms
         self.first_ran: int | None = None
         self.followers: list[Follower] = []
-        self.is_uncertain = write.may_be_the_games_own
+        self.is_uncertain = is_uncertain
+        """A call that may be to a method of the game's own."""
         self._recorder, self._index = recorder, index
         self._followed = recorder.followed[index]
-        self._room = OWNERS_A_FRAME_OF_A_SET if write.form == "set" else OWNERS_A_FRAME
+        self._room = OWNERS_A_FRAME_OF_A_SET if form == "set" else OWNERS_A_FRAME
         self._owners = self._misses = self._passes = 0
 
     def before(self, owner: Any, key: Any, value: Any) -> Follower | None:

@@ -34,7 +34,7 @@ if {token}:
 
 def terms(scope: Scope, write: Write) -> list[str]:
     """The variables that a random condition reads, one of which may follow the frame's time."""
-    nodes = list(scope.expanded(write.value, 1))
+    nodes = list(scope.expanded(write.value, 1)) if write.form == "odds" else []
     parts = {part for node in nodes if path(node) for part in ast.iter_child_nodes(node)}
     parts.update(node.func for node in nodes if isinstance(node, ast.Call))
     return sorted({ast.unparse(node) for node in nodes if path(node) and node not in parts})
@@ -91,7 +91,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def _expression(self, node: ast.expr, scope: Scope, write: Write) -> ast.expr:
         selves = [name for name in scope.parameters[:1] if scope.is_self(ast.Name(name))]
-        read = "".join(f"{term}," for term in terms(scope, write)) if write.form == "odds" else ""
+        read = "".join(f"{term}," for term in terms(scope, write))
         site = f"_loopscope_sites[{self._sites[write.id]}]"
         is_reversed = write.form == "odds" and write.id in self._held
         owner = selves[0] if selves else None
