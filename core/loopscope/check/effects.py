@@ -101,5 +101,6 @@ class Effects:
         tracks, fps = self._home.tracks(statement.id), self._home.run.fps
         if statement.form == "add" or not (tracks and self._program.reads_time(statement)):
             return False
-        level = np.median(tracks[0].before)
-        return any(abs(level / each - 1) < NEAR for each in (fps, 1 / fps, 1000 / fps))
+        # A jump passes through 60 too, so most of the values have to be near.
+        levels = np.percentile(tracks[0].before, (25, 75))
+        return any((abs(levels / each - 1) < NEAR).all() for each in (fps, 1 / fps, 1000 / fps))

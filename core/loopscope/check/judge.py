@@ -84,7 +84,9 @@ class Judge:
         self.too_random = []
         found = [suspect for each in free if (suspect := self._differs(each, controls))]
         found = [each for each in found if not self._follows(each, found)]
-        found += lost_presses(self.program, self._home, self._devices, self._input)
+        lost = lost_presses(self.program, self._home, self._devices, self._input)
+        # Other faults change what a press meets, so then only a flag that forgets it is proof.
+        found += [each for each, is_flag in lost if is_flag or not causes]
         return list({each.statement: each for each in found}.values())
 
     def wrong_clocks(self) -> Iterator[Suspect]:
@@ -93,7 +95,9 @@ class Judge:
             for track in self._home.tracks(statement.id, "clock")[:1]:
                 real = float(np.ptp(self._home.times[track.frames]))
                 ratio = float(track.change[1:].sum()) / max(real, LONG_ENOUGH)
-                is_fixed = np.ptp(track.change) < 1e-9 and self._runs_every_frame(statement)
+                is_fixed = (
+                    ratio and np.ptp(track.change) < 1e-9 and self._runs_every_frame(statement)
+                )
                 is_off = abs(ratio - 1) > SPEED_TOLERANCE if is_fixed else ratio < CLOCK_IS_STUCK
                 is_capped = self._home.run.cap or not is_fixed
                 if is_off and is_capped and real > LONG_ENOUGH:

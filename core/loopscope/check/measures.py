@@ -12,6 +12,7 @@ from loopscope.tapes.columns import Floats
 
 WINDOW = 0.25  # seconds over which a speed is taken
 MINOR = 0.2  # of an object's top speed; the tail of a movement is left out
+MOST_TURNS = 0.2  # of an object's steps go the other way from the one before
 MOST_AGREE = 0.75
 EARLIEST = 3  # samples, which show a fault before chaos has had time to grow
 REACTION = 0.1  # seconds from a press to its effect
@@ -79,7 +80,10 @@ def _travel(played: Played, statement: str, edges: Floats) -> dict[int, tuple[Fl
     """For each object, how far it went in each window, and whether the statement ran in it."""
     by_owner: dict[int, list[Track]] = defaultdict(list)
     for track in played.tracks(statement):
-        if played.times[track.frames[-1]] - played.times[track.frames[0]] > 2 * WINDOW:
+        lasts = played.times[track.frames[-1]] - played.times[track.frames[0]] > 2 * WINDOW
+        # Two steps of a value that swings or wraps round cancel out, if they fall in one frame.
+        turns = np.diff(np.sign(track.change[track.change != 0])) != 0
+        if lasts and turns.sum() <= MOST_TURNS * len(turns):
             by_owner[track.owner].append(track)
 
     def in_windows(track: Track, amounts: Floats | float) -> Floats:

@@ -69,7 +69,11 @@ class Played:
 
     @cached_property
     def moved(self) -> set[str]:
-        return {track.statement for track in self.run.tracks if track.change.any()}
+        return {
+            track.statement
+            for track in self.run.tracks
+            if track.change.any() or track.role == "clock"
+        }
 
     def unlike(self, other: "Played") -> set[str]:
         """The statements that did something else in another run, over the frames that both have."""

@@ -19,7 +19,8 @@ FEWEST_STEPS = 30
 
 def lost_presses(
     program: Program, home: Played, devices: Mapping[str, Played], input: Sequence[Input]
-) -> Iterator[Suspect]:
+) -> Iterator[tuple[Suspect, bool]]:
+    """Each with whether its statement is a flag that forgets the press, and not the answer."""
     presses = sorted({event.at / 1000 for event in input if event.down})
     steps = {name: _frames_with_a_step(program, played) for name, played in devices.items()}
     for answer in program.statements.values():
@@ -29,12 +30,17 @@ def lost_presses(
             if expected and (stepped := steps[name]) is not None:
                 frames = np.minimum(np.searchsorted(played.times, expected), len(stepped) - 1)
                 answered = _answered(played, answer, expected)
+                # A game that is over runs no step at all, and answers nothing.
+                steps_at = played.times[stepped]
+                is_on = np.diff(
+                    np.searchsorted(steps_at, np.add.outer(expected, (0, STEADY_GAP)))
+                ).all()
                 # Each press is answered if, and only if, its own frame ran a step.
-                if not answered.all() and np.array_equal(answered, stepped[frames]):
+                if is_on and not answered.all() and np.array_equal(answered, stepped[frames]):
                     lost[name] = 1 - float(answered.mean())
         cause = _forgetting(program, home, answer)
         if lost and (cause or len(expected) > 2):
-            yield Suspect(cause or answer, "presses", lost, list(lost))
+            yield Suspect(cause or answer, "presses", lost, list(lost)), bool(cause)
 
 
 def _expected(answer: Statement, runs: Sequence[Played], presses: Sequence[float]) -> list[float]:

@@ -48,8 +48,9 @@ def _page(result: CheckResult, first: Sequence[str]) -> Iterator[str]:
     about = " · ".join(
         filter(None, (result.game, result.engine, f"{result.seconds:g} s on each device"))
     )
-    yield f"""<h1 class="{result.verdict}">Does it play the same everywhere? <b>{result.verdict.title()}</b></h1>
-<p><small>{escape(about)}</small></p><p>{escape(result.summary)} {escape(result.next_step)}</p>"""
+    yield f'<h1 class="{result.verdict}">Does it play the same everywhere?'
+    yield f"<b>{result.verdict.title()}</b></h1><p><small>{escape(about)}</small></p>"
+    yield f"<p>{escape(result.summary)} {escape(result.next_step)}</p>"
     yield '<div class="grid">'
     for run in result.runs:
         yield f"""<div class="{run.verdict}">{escape(run.device)}<big>{speed_text(run)}</big>

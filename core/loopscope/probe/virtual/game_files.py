@@ -60,7 +60,13 @@ class GameFiles:
             return filename == "<string>" and sys.argv[:1] == ["-c"]
         if inside := inside_installed(filename):
             return _package(inside) in self.installed
-        return not filename.startswith(STANDARD_LIBRARY) and bool(own_file(filename))
+        if filename.startswith(STANDARD_LIBRARY) or not own_file(filename):
+            return False
+        path = Path(self.place(filename).path)
+        # A game may carry a copy of its engine. PySide compiles files that are on no disk.
+        engines = (each for each in path.parents if each.name in SUPPORTED)
+        is_engine = any((each / "__init__.py").exists() for each in engines)
+        return not is_engine and (path.exists() or self.mirror.copy_of(path).exists())
 
 
 def _package(inside: tuple[str, ...]) -> str:
