@@ -56,6 +56,8 @@ class User:
             self.window.close()
             until(lambda: not jobs.any_busy())
             self.window.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            jobs.cancel_all()  # a panel's timer may have started one since the window closed
             pump()
 
     # Sources

@@ -272,7 +272,7 @@ def test_arcades_rates_are_steered_and_given_as_code(user):
     user.window.my_game.run(MyGame(shlex.join(command)))
     until(lambda: user.all("update_rate") and len(user.recorded) > 30)
     user.slide("update_rate", 30)
-    until(lambda: "update_rate = 30 Hz" in marks(user))
+    until(lambda: any(mark.endswith("= 30 Hz") for mark in marks(user)))
     user.click("Code")
     assert "update_rate=1 / 30" in code_shown(user)
 

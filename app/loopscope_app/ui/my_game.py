@@ -170,7 +170,6 @@ class MyGameRequests(QObject):
             notices.withdraw("disk")
             raise LoopscopeError(f"There is nowhere to record the game. {backup.problem}")
         try:
-            recording.store_game(game.name)
             place = placing.make_room(self._parent)
             options = replace(OPTIONS, device=setup.imposed_device, place=place)
             running = start_game(target, recording.part_from(0), options)

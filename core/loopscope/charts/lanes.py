@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from loopscope.analysis.advice import has_own_loop
 from loopscope.charts.envelope import Curve
 from loopscope.charts.scale import Range, round_up
 from loopscope.loops.loop import Loop
@@ -326,7 +327,11 @@ def setting_changes(trace: Trace, start: int, stop: int) -> Iterator[tuple[int, 
     for before, (frame, loop, _) in pairwise(trace.changes):
         if start <= frame <= stop and loop != before.loop:
             same = loop.policy is before.loop.policy
-            yield frame, loop.advise(loop.differences(before.loop)) if same else loop.name
+            named = not has_own_loop(trace.tape)
+            yield (
+                frame,
+                loop.advise(loop.differences(before.loop), named=named) if same else loop.name,
+            )
     changed = {change.frame for change in trace.changes[1:]}
     for event in trace.tape.track("setting"):
         if start <= event.frame <= stop and event.frame not in changed and event.text:

@@ -53,10 +53,9 @@ class SettingList(QWidget):
             refill(self._column, self.controls.values())
         for setting, value in values.items():
             self.controls[setting].show_value(value, automatic(setting, loop))
-            # A limit that the game lacks, or that a run never reached, is at its highest.
-            if setting.title in ("clamp", "update cap") and value == setting.high:
-                identified = self._session.source.identity.fits
-                self.controls[setting].show_words("not seen" if identified else "none")
+            # Identification leaves a limit that was never reached at its highest.
+            if self._session.source.identity.fits and setting.is_a_limit and value == setting.high:
+                self.controls[setting].show_unseen()
 
     def _set(self, name: str, value: Value) -> None:
         self._session.set({name: value})

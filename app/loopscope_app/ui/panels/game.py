@@ -35,8 +35,7 @@ def _as_offered(game: Abilities, setting: Setting) -> Setting:
     """A hand-written loop has no engine's names, and may lack a clamp or a cap."""
     if not game.loop_site or "policy" in game.controls:
         return setting
-    optional = setting.title in ("clamp", "update cap")
-    return replace(setting, label=setting.title, unset=setting.unset or "none" * optional)
+    return replace(setting, label=setting.title, unset=setting.unset or "none" * setting.is_a_limit)
 
 
 def _about_the_loop(game: Abilities) -> str:
@@ -97,9 +96,8 @@ class GameSliders(QWidget):
 
     def _steer(self, name: str, value: Value) -> None:
         setting = self._session.source.game.settings[name]
-        unlimited = value is None and not setting.unset
         loop_requests.steer(
-            self._session, {name: setting.kind(setting.high) if unlimited else value}
+            self._session, {name: setting.parse("none") if value is None else value}
         )
 
 

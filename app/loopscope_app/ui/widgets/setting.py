@@ -133,10 +133,10 @@ class SettingControl(QWidget):
             entry.setCursorPosition(0)
         self._complaint.hide()
 
-    def show_words(self, text: str) -> None:
-        """In place of a value that would mislead."""
+    def show_unseen(self) -> None:
+        """The setting has no value that the frames bear out."""
         for entry in self.entries.values():
-            entry.setText(text)
+            entry.setText("not seen")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.setting.kind is not bool:
