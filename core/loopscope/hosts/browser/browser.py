@@ -96,6 +96,8 @@ class Browser:
 
     def close(self) -> None:
         """End the browser, and wait until it and its profile have gone."""
+        if self._log.closed:
+            return
         self.devtools.send("Browser.close")
         self.devtools.close()
         try:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from loopscope.hosts.browser.browser import Browser
 from loopscope.hosts.browser.devtools import BrowserError, Params
 from loopscope.hosts.browser.page import Document
-from loopscope.hosts.browser.places import Fetch, fetch
+from loopscope.hosts.browser.places import LIBRARY, Fetch, fetch
 from loopscope.hosts.browser.site import ORIGIN
 
 REWRITTEN = ("Script", "Document")
@@ -69,7 +69,8 @@ class Interception:
         elif self._allows and not self._allows(paused):
             send("failRequest", errorReason="InternetDisconnected")
         else:
-            send("continueRequest", interceptResponse=is_rewritten)
+            is_library = LIBRARY.search(paused["request"]["url"].partition("?")[0])
+            send("continueRequest", interceptResponse=is_rewritten and not is_library)
 
     def _answer(self, session: str, paused: Params, command: str, **params: object) -> None:
         self._devtools.send(f"Fetch.{command}", session, requestId=paused["requestId"], **params)

@@ -27,8 +27,7 @@ class Origin(NamedTuple):
     column_in_bundle: int
     """Where the mapped piece starts."""
     column: int
-    index: int
-    """Of the source, in `SourceMap.sources`."""
+    source_index: int
 
 
 class _Offset(Struct):

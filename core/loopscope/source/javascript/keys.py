@@ -1,7 +1,7 @@
 """The keys of a keyboard as a page knows them, and which of them a script listens for."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
@@ -17,8 +17,12 @@ class Key(NamedTuple):
     """As `--press` has it."""
 
 
+def _key(key: str, code: str, number: int, *names: str) -> Key:
+    return Key(key, code, number, (names[0] if names else key.strip() or code).lower())
+
+
 # Each key's `key`, `code` and `keyCode` on a US keyboard, and then its other names.
-_NAMED = (
+_NAMED: tuple[tuple[Any, ...], ...] = (
     (" ", "Space", 32),
     ("Enter", "Enter", 13, "return"),
     ("Escape", "Escape", 27, "esc"),
@@ -58,11 +62,8 @@ _NAMED = (
     *((chr(code).lower(), f"Key{chr(code)}", code) for code in range(65, 91)),
     *((f"F{number}", f"F{number}", 111 + number) for number in range(1, 13)),
 )
-_ALL = [
-    (Key(key, code, int(number), str(others[0] if others else key.strip() or code).lower()), others)
-    for key, code, number, *others in _NAMED
-]
-KEYS = {str(name).lower(): key for key, others in _ALL for name in (key.key, key.code, *others)}
+_ALL = [(_key(*row), [row[0], row[1], *row[3:]]) for row in _NAMED]
+KEYS = {name.lower(): key for key, names in _ALL for name in names}
 _NUMBERED = {str(key.number): key for key, _ in _ALL if "Numpad" not in key.code}
 _CODE = re.compile(r"Arrow[A-Z]\w+|Key[A-Z]|Space|Enter")
 _AFFIXES = re.compile(r"^key(down|up)[-_]|^key_|_arrow$|(?<=space)bar$")

@@ -1,4 +1,4 @@
-"""How a value depends on the thing that it is written to, once the function's locals are resolved."""
+"""How a value depends on its own target, once the function's locals are resolved."""
 
 from collections.abc import Callable, Iterator
 

@@ -320,7 +320,7 @@ def _counts_a_loop(node: Node, target: Node) -> bool:
 
 
 def _remakes(node: Node, value: Node | None) -> bool:
-    """`list = list.filter(…)`, `a = a || b` and `html += "<p>"` read their target, but step no number."""
+    """`a = a.filter(…)`, `a = a || b` and `a += "<p>"` read their target, and step no number."""
     value = bare(value) if value else node
     if operator(node) == "+=":
         return value.type in _TEXTS or any(each.type in _TEXTS for each in parts(value)[:2])

@@ -89,7 +89,11 @@ function watchDrawing(method, list, find) {
     return function (...args) {
       const isWanted = log.time >= nextSearch && list().length < 10 * MOST_OF_A_KIND;
       const spot = isWanted && this.canvas.isConnected ? find(this, args) : undefined;
-      if (spot) list().push({ ...spot, ...inWindow(this.canvas, this.getTransform().transformPoint(spot)) });
+      if (spot)
+        list().push({
+          ...spot,
+          ...inWindow(this.canvas, this.getTransform().transformPoint(spot)),
+        });
       return original.apply(this, args);
     };
   });

@@ -18,7 +18,12 @@ export function goOffline(refused) {
   const states = { CONNECTING: 0, OPEN: 1, CLOSING: 2, CLOSED: 3 };
   Object.assign(Socket.prototype, states);
   Reflect.set(globalThis, "WebSocket", Object.assign(Socket, states));
-  const others = ["WebSocketStream", "WebTransport", "RTCPeerConnection", "webkitRTCPeerConnection"];
+  const others = [
+    "WebSocketStream",
+    "WebTransport",
+    "RTCPeerConnection",
+    "webkitRTCPeerConnection",
+  ];
   for (const name of others.filter((each) => each in globalThis)) {
     Reflect.set(globalThis, name, function () {
       refused(name);

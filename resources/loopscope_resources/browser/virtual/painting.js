@@ -2,8 +2,10 @@
 
 import { wrap } from "../common/wrap.js";
 import { log } from "./log.js";
+import { noteDraw } from "./watch/fades.js";
 
-const FLAT_DRAWS = "fill stroke fillRect strokeRect clearRect fillText strokeText drawImage putImageData";
+const FLAT_DRAWS =
+  "fill stroke fillRect strokeRect clearRect fillText strokeText drawImage putImageData";
 const WEBGL_DRAWS =
   "clear drawArrays drawElements drawRangeElements drawArraysInstanced drawElementsInstanced";
 const SHOWN_ATTRIBUTES = ["style", "transform", "x", "y", "cx", "cy"];
@@ -34,7 +36,10 @@ function watchDraws(owner, names, paints) {
     wrap(owner, name, (original) => {
       return function (...args) {
         const { canvas } = this;
-        if (canvas.isConnected) log.shown++;
+        if (canvas.isConnected) {
+          log.shown++;
+          noteDraw(this, name, args);
+        }
         const isPainted = paints(canvas);
         if (!isPainted || incomplete.has(args[0])) incomplete.add(canvas);
         if (isPainted) original.apply(this, args);
@@ -53,7 +58,11 @@ export function hidePage() {
 export function installPainting() {
   for (const { prototype } of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
     // What is drawn while loading, or out of sight, is often kept to be used again.
-    watchDraws(prototype, FLAT_DRAWS, (canvas) => painting.flat || !log.frame || !canvas.isConnected);
+    watchDraws(
+      prototype,
+      FLAT_DRAWS,
+      (canvas) => painting.flat || !log.frame || !canvas.isConnected,
+    );
     watchReads(prototype, "getImageData");
   }
   for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {

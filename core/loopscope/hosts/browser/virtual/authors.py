@@ -97,7 +97,7 @@ class Bundle(Text):
     def spot(self, offset: int) -> Spot | None:
         line, column = self.position(offset)
         origin = self._map.origin(line, column)
-        if not origin or not (file := self._files.get(origin.index)):
+        if not origin or not (file := self._files.get(origin.source_index)):
             return None
         if not file.body:
             return Spot(file.place._replace(line=origin.line + 1), origin.column, origin.name)

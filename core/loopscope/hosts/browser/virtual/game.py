@@ -11,6 +11,7 @@ import numpy as np
 from loopscope.hosts.browser.browser import Browser
 from loopscope.hosts.browser.site import Site
 from loopscope.hosts.browser.virtual.plan import plan
+from loopscope.hosts.browser.virtual.preview import Preview
 from loopscope.hosts.browser.virtual.reports import Booking, Ending, Ran, Report
 from loopscope.hosts.browser.virtual.sources import Sources, Version
 from loopscope.hosts.browser.virtual.tab import HungError, Outcome, Tab
@@ -33,14 +34,23 @@ class BrowserGame:
         self, target: UrlTarget | FileTarget, network: bool = False, source: Path | None = None
     ) -> None:
         self.name = safe_to_show(target)
-        site = Site.of(target)
+        self._site = site = Site.of(target)
         self._network = network
         self._sources = Sources(site, source)
         self._paint_until = -1.0
         self._idle_tabs: list[Tab] = []
+        self._previews: list[Preview] = []
         self._browser = Browser(site, headless=True, read_only=not network, flags=FLAGS)
 
+    def play(self, patch: Mapping[str, bytes]) -> Preview:
+        """Open the patched page in a window. `close` ends it."""
+        serve = partial(self._sources.serve_unwatched, patch=patch)
+        self._previews.append(Preview(self._site, self._network, serve))
+        return self._previews[-1]
+
     def close(self) -> None:
+        for preview in self._previews:
+            preview.end()
         for tab in self._idle_tabs:
             tab.close()
         self._browser.close()

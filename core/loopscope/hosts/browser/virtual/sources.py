@@ -1,10 +1,10 @@
 """The game's own scripts: patches and watches each as it is served, and remembers what is in it."""
 
-import os
 import re
 import threading
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -19,7 +19,7 @@ from loopscope.hosts.browser.virtual.reports import Frame
 from loopscope.source.javascript.flows import linked
 from loopscope.source.javascript.reading import IGNORED, Spot, Watched, watch
 from loopscope.source.javascript.syntax import apply, parse
-from loopscope.source.model import ENGINE, Code, Flow, Statement
+from loopscope.source.model import ENGINE, LOOK, Code, Flow, Statement
 
 Patch = Mapping[str, bytes]
 
@@ -27,8 +27,8 @@ Patch = Mapping[str, bytes]
 MOST_LINES = 12_000
 LARGEST_MINIFIED = 100_000  # bytes
 MINIFIED_LINE = 300  # bytes, on average
-CONTEXT = 10  # bytes after a patch, by which its place in a page is known
-_PUBLISHED = re.compile(rb"\A\s*/\*!|\bdefine\.amd\b|\.min\.js\Z")
+FADE = "fade"  # what virtual/watch/fades.js books
+_PUBLISHED = re.compile(rb"\A\s*/\*!|\bdefine\.amd\b")
 _HASH_POLICY = re.compile(rb"'sha(256|384|512)-")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -67,17 +67,24 @@ class Sources:
             return self._versions.setdefault(frozenset(patch.items()), Version())
 
     def serve(self, served: Served, patch: Patch) -> bytes:
+        """Patched and watched."""
+        script = self._loaded(served, patch)
+        return _without_hashes(script.served.body if script else served.body, served)
+
+    def serve_unwatched(self, served: Served, patch: Patch) -> bytes:
+        script = self._loaded(served, patch)
+        return _without_hashes(script.author.body if script else served.body, served)
+
+    def _loaded(self, served: Served, patch: Patch) -> _Script | None:
         with self._lock:
             if served.is_html:
                 self._hosts.add(urlsplit(served.url).hostname)
-            key = _without_query(served.url), hash(served.body), frozenset(patch.items())
+            key = served.url.partition("?")[0], hash(served.body), frozenset(patch.items())
             if key not in self._read:
                 self._read[key] = self._script(served, patch)
             if script := self._read[key]:
                 self.version(patch).scripts[served.url] = script
-        body = script.served.body if script else served.body
-        # A script that we have changed no longer matches its hash.
-        return body.replace(b" integrity=", b" data-hash=") if served.is_html else body
+            return script
 
     def _script(self, served: Served, patch: Patch) -> _Script | None:
         name = file_of(served.url, self._site.url)
@@ -107,20 +114,10 @@ class Sources:
             return Bundle(body, source_map, files) if files else None
         if place.path in patch:
             body = _patched(body, Path(place.path).read_bytes(), patch[place.path], place.file)
-        lines = body.count(b"\n") + 1
-        if served.is_html and _HASH_POLICY.search(body):
-            self.unwatched[place.file] = "its Content-Security-Policy allows no change to it"
-        elif served.is_html:
-            return File(body, place)
-        elif (
-            _PUBLISHED.search(body) or _PUBLISHED.search(place.file.encode()) or lines > MOST_LINES
-        ):
-            self.unwatched[place.file] = "it looks like a library, or a bundle with no source map"
-        elif len(body) > max(lines * MINIFIED_LINE, LARGEST_MINIFIED):
-            self.unwatched[place.file] = "it is minified, and has no source map"
-        else:
-            return File(body, place)
-        return None
+        if reason := _why_not_watched(body, place.file, served.is_html):
+            self.unwatched[place.file] = reason
+            return None
+        return File(body, place)
 
 
 class Version:
@@ -153,7 +150,8 @@ class Version:
                 files.append(Code(own, [], [], place))
         booked = list(self._booked.values())
         flows = linked(flow for code in files for flow in code.flows)
-        return [*files, Code(booked, flows + [Flow(each.writes, ENGINE) for each in booked], [])]
+        flows += [Flow(each.writes, LOOK if each.name == FADE else ENGINE) for each in booked]
+        return [*files, Code(booked, flows, [])]
 
     def book(self, name: str, frames: Iterable[Frame]) -> str | None:
         """The id of a statement that stands for an engine, at the game's line among these."""
@@ -173,6 +171,19 @@ class Version:
 
     def _feeds_back(self, statement: Statement) -> bool:
         return statement.form == "set" and statement.id in self.feeding_back
+
+
+def _why_not_watched(body: bytes, name: str, is_html: bool) -> str:
+    """For a file with no source map."""
+    lines = body.count(b"\n") + 1
+    if is_html:
+        return "its Content-Security-Policy allows no change" * bool(_HASH_POLICY.search(body))
+    if b"webpack-internal:" in body or b"sourceURL=webpack:" in body:
+        return 'webpack has put its code in strings; set `devtool: "source-map"`'
+    if _PUBLISHED.search(body) or name.endswith(".min.js") or lines > MOST_LINES:
+        return "it looks like a library, or a bundle with no source map"
+    is_minified = len(body) > max(lines * MINIFIED_LINE, LARGEST_MINIFIED)
+    return "it is minified, and has no source map" * is_minified
 
 
 def _offset_as_read(script: _Script, line: int, column: int) -> int:
@@ -198,14 +209,20 @@ def _patched(served: bytes, old: bytes, new: bytes, name: str) -> bytes:
     """A server may have added to a page, such as a script that reloads it."""
     if served == old:
         return new
-    start = len(os.path.commonprefix([old, new]))
-    end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
-    first, last = old.rfind(b"\n", 0, start) + 1, len(old) - end
-    changed = old[first : last + CONTEXT]
-    if served.count(changed) != 1:
-        raise LoopscopeError(f"the server does not serve {name} as it is on disk: check --source")
-    return served.replace(changed, new[first : len(new) - end] + old[last : last + CONTEXT])
+    old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    for kind, start, end, new_start, new_end in SequenceMatcher(
+        None, old_lines, new_lines
+    ).get_opcodes():
+        if kind != "equal":
+            # With the line before it, an insertion has a place too.
+            before = old_lines[max(start - 1, 0) : start]
+            lines = b"".join(before + old_lines[start:end])
+            if served.count(lines) != 1:
+                raise LoopscopeError(f"{name} is not served as it is on disk: check --source")
+            served = served.replace(lines, b"".join(before + new_lines[new_start:new_end]))
+    return served
 
 
-def _without_query(url: str) -> str:
-    return url.partition("?")[0]
+def _without_hashes(body: bytes, served: Served) -> bytes:
+    """A script that we have changed no longer matches the hash that its page has for it."""
+    return body.replace(b" integrity=", b" data-hash=") if served.is_html else body

@@ -18,7 +18,7 @@ from loopscope.hosts.browser.devtools import BrowserError, Params
 from loopscope.hosts.browser.interception import Interception, Served
 from loopscope.hosts.browser.page import Document, Listener, Page
 from loopscope.hosts.browser.scripts import script
-from loopscope.hosts.browser.site import response
+from loopscope.hosts.browser.site import ORIGIN, response
 from loopscope.hosts.browser.virtual.downloads import PATIENCE_SECONDS, Downloads
 from loopscope.hosts.browser.virtual.offline import Offline
 from loopscope.hosts.browser.virtual.reports import ROW, Ending, Progress, Report
@@ -56,7 +56,7 @@ class Tab(Listener):
     def __init__(self, browser: Browser, network: bool) -> None:
         self._devtools, self._url = browser.devtools, browser.site.url
         self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
-        self._worker_script = script("virtual/worker.js", {"network": network})
+        self._worker_script = script("virtual/unwatched.js", {"network": network})
         self._start_run(lambda served: served.body, lambda _: None)
         self._interception = Interception(
             browser, self._serve, lambda paused: network or self.outcome.offline.allows(paused)
@@ -162,6 +162,9 @@ class Tab(Listener):
         self._seen: set[Document] = set()
         self._open: list[Document] = []
         self._downloads = Downloads()
+        self._downloads.may_import = not self._url.startswith(
+            ORIGIN
+        )  # a server's libraries go unread
 
     def _serve(self, served: Served) -> bytes:
         self._downloads.may_import |= b"import(" in served.body

@@ -4,7 +4,7 @@
 /** @import { Statement } from "../watch/tracks.js" */
 import { numbersOf } from "../watch/numbers.js";
 
-export const MOST_BODIES = 12; // followed at a time
+const MOST_BODIES = 12; // followed at a time
 const MOST_SEARCHED = 200; // for those that move
 
 /** @type {WeakMap<object, Numbers>} */
@@ -37,7 +37,7 @@ export function stepLength(world) {
  */
 export function noteBodies(statement, bodies) {
   for (const body of bodies.slice(0, MOST_SEARCHED)) {
-    const after = numbersOf(body.position);
+    const after = numbersOf(body.position ?? body.pos);
     noteBody(statement, body, positions.get(body), after);
     positions.set(body, after);
   }

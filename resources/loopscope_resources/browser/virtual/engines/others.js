@@ -1,13 +1,30 @@
 // Engines of which little needs to be known.
 
+import { onField, wrap } from "../../common/wrap.js";
 import { onPixiApplication, onPixiTicker } from "../../engines/find.js";
 import { log } from "../log.js";
+import { callers } from "../sites.js";
+import { Statement } from "../watch/tracks.js";
+import { noteBodies } from "./bodies.js";
 import { whileStopped } from "./stops.js";
+
+/** @param {any} engine */
+function followExcalibur(engine) {
+  log.engines.add("excalibur");
+  const statement = new Statement({ name: "actors", frames: callers(), fault: "" });
+  wrap(engine, "_update", (update) => (ms) => {
+    update.call(engine, ms);
+    if (!statement.run()) return;
+    statement.follow(engine)?.count(ms / 1000, "clock");
+    noteBodies(statement, engine.currentScene?.actors ?? []);
+  });
+}
 
 export function installOthers() {
   onPixiApplication(() => log.engines.add("pixi"));
   onPixiTicker((ticker) => whileStopped(ticker, () => ({ _minElapsedMS: 0 })));
-  // three.js announces itself to its browser extension, if it finds one.
+  // Excalibur and three.js announce themselves to their browser extensions.
+  onField("___EXCALIBUR_DEVTOOL", (page) => followExcalibur(page.___EXCALIBUR_DEVTOOL));
   const extension = new EventTarget();
   extension.addEventListener("observe", () => log.engines.add("three.js"));
   Reflect.set(globalThis, "__THREE_DEVTOOLS__", extension);

@@ -33,7 +33,8 @@ function followCamera(camera) {
   for (const method of ["startFollow", "setLerp"]) {
     wrap(camera, method, (original) => (...args) => {
       const result = original.apply(camera, args);
-      if (eases()) statement ??= new Statement({ name: "camera", frames: callers(), fault: CAMERA_LERP });
+      if (eases())
+        statement ??= new Statement({ name: "camera", frames: callers(), fault: CAMERA_LERP });
       return result;
     });
   }
@@ -41,7 +42,7 @@ function followCamera(camera) {
   wrap(camera, "preRender", (original) => (...args) => {
     const before = scroll();
     original.apply(camera, args);
-    if (statement?.run()) noteBody(statement, camera, before, scroll());
+    if (statement?.run()) statement.follow(camera)?.note(before, scroll());
   });
 }
 
@@ -93,7 +94,8 @@ export function installPhaser() {
   onPhaserCamera(followCamera);
   onArcadeWorld(followArcade);
   onField("debugConfig", (world) => {
-    if (world.engine && world.runner) noteRunner(world.engine, world.runner, gameFrames, OLD_MATTER);
+    if (world.engine && world.runner)
+      noteRunner(world.engine, world.runner, gameFrames, OLD_MATTER);
   });
   onPhaserLoop((loop) => {
     gameFrames = callers();
@@ -114,6 +116,10 @@ export function phaserButtons() {
     (scene.sys.input?._list ?? [])
       .filter((/** @type {any} */ object) => object.visible && object.getBounds)
       .map((/** @type {any} */ object) => object.getBounds())
-      .map((/** @type {any} */ box) => ({ canvas: scene.sys.canvas, x: box.centerX, y: box.centerY })),
+      .map((/** @type {any} */ box) => ({
+        canvas: scene.sys.canvas,
+        x: box.centerX,
+        y: box.centerY,
+      })),
   );
 }

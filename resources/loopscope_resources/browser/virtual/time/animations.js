@@ -109,7 +109,11 @@ export function installAnimations() {
   for (const method of ["addEventListener", "removeEventListener"]) {
     wrap(EventTarget.prototype, method, (original) => {
       return function (type, ...rest) {
-        return original.call(this, Object.hasOwn(OLD_NAMES, type) ? OLD_NAMES[type] : type, ...rest);
+        return original.call(
+          this,
+          Object.hasOwn(OLD_NAMES, type) ? OLD_NAMES[type] : type,
+          ...rest,
+        );
       };
     });
   }

@@ -35,10 +35,13 @@ function seek(media, position, plays) {
   Object.assign(playback, { position, since: plays ? clock.now : undefined });
   const left = (media.duration - position) / media.playbackRate;
   if (!plays || !Number.isFinite(left)) return;
-  playback.timer = setTimer(() => {
-    seek(media, media.loop ? 0 : media.duration, media.loop);
-    if (!media.loop) fire(media, "timeupdate", "pause", "ended");
-  }, Math.max(left * 1000, 1));
+  playback.timer = setTimer(
+    () => {
+      seek(media, media.loop ? 0 : media.duration, media.loop);
+      if (!media.loop) fire(media, "timeupdate", "pause", "ended");
+    },
+    Math.max(left * 1000, 1),
+  );
 }
 
 function replaceMedia() {

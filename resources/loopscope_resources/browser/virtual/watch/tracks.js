@@ -208,7 +208,12 @@ export function report() {
     id,
     firstRan,
     feedsBack,
-    tracks: tracks[index].map(({ owner, part, role, rows }) => [owner, part, role, rows.length / 3]),
+    tracks: tracks[index].map(({ owner, part, role, rows }) => [
+      owner,
+      part,
+      role,
+      rows.length / 3,
+    ]),
   }));
 }
 

@@ -1,4 +1,4 @@
-// Runs first in each of the page's workers.
+// Runs first where nothing is recorded: in a worker, and in a page that the user plays.
 
 import { goOffline } from "./offline.js";
 import { installRecorder } from "./watch/calls.js";
