@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from time import sleep
+from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from loopscope.fix.result import FixResult
 
 POLL_SECONDS = 0.1
+SHORTEST_PLAY = 3.0  # seconds
 
 Search = Callable[[Progress], "FixResult"]
 
@@ -78,10 +79,14 @@ class Fixing(Playback):
             from loopscope.check.opening import open_game
 
             with closing(open_game(game.target(), None, source=source_of(game))) as opened:
-                running = opened.play(patch)
+                running, started = opened.play(patch), monotonic()
                 while running.alive:
                     progress(0.0)
                     sleep(POLL_SECONDS)
+            if monotonic() - started < SHORTEST_PLAY:
+                raise LoopscopeError(
+                    "the game ended at once; see whether Run it starts it unpatched"
+                )
 
         self.problem = ""
         self.trying.start(play, lambda _: self.changed.emit())

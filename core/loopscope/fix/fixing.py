@@ -23,7 +23,6 @@ from loopscope.source.model import Place
 from loopscope.tapes.tape import Tape
 
 MOST_CHECKS = 4  # of candidates; each takes about as long as the first check
-ON_DEVICES = "With the patch, on the same devices and with the same input:"
 
 Folder = str | os.PathLike[str] | None
 
@@ -207,7 +206,7 @@ class _Search:
             checked.result,
             "Partly fixed" if self._faults(checked.result) else "Fixed",
             " ".join(dict.fromkeys(step.summary for step in steps)),
-            [likeness.in_words(before.home_fps), f"{ON_DEVICES} {checked.result.summary}"],
+            [likeness.in_words(before.home_fps), checked.in_words()],
             [*dict.fromkeys(step.limits for step in steps if step.limits)],
             self._prover.never_ran(checked),
             rejected,

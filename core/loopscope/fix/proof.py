@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from loopscope.check import wording
 from loopscope.check.checking import Plan
 from loopscope.check.procedure import (
     CONTROL_INPUT_DELAY,
@@ -28,6 +29,7 @@ from loopscope.progress import Progress
 from loopscope.source.model import Place, Statement
 
 CHECK_SHARE, RUN_SHARE = 0.45, 0.15  # of the progress that is left
+VERDICTS = {"same": "plays the same", "differs": "still differs", "unknown": "cannot be judged"}
 CONTROL_RATE = 0.98  # of the home rate
 
 
@@ -38,6 +40,17 @@ class Checked(NamedTuple):
     result: CheckResult
     procedure: Procedure
     statements: dict[str, Statement]
+
+    def in_words(self) -> str:
+        result = self.result
+        parts = [
+            f"{words} on {wording.listed(devices)}"
+            for verdict, words in VERDICTS.items()
+            if (devices := [run.device for run in result.runs[1:] if run.verdict == verdict])
+        ]
+        lines = wording.counted(len(result.unchecked), "line")
+        unchecked = f" That input does not reach {lines} that could move something."
+        return f"With the same input, it {'; it '.join(parts)}.{unchecked * bool(result.unchecked)}"
 
 
 class Prover:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from loopscope.check.checking import plan
 from loopscope.devices import Device
 from loopscope.errors import LoopscopeError
-from loopscope.fix.fixing import ON_DEVICES, Folder, patchers, proving
+from loopscope.fix.fixing import Folder, patchers, proving
 from loopscope.fix.patch import Patch
 from loopscope.fix.patcher import Tuning
 from loopscope.fix.proof import Prover
@@ -51,7 +51,7 @@ def patch_loop(
         obeyed = _prove_limits(prover, patch, tuning)
         checked = prover.check(patch)
         never_ran = prover.never_ran(checked)
-    proof = [obeyed, f"{ON_DEVICES} {checked.result.summary}"]
+    proof = [obeyed, checked.in_words()]
     limits = [candidate.limits] if candidate.limits else []
     if likeness.difference:
         limits.append(f"These settings change the game at home: {likeness.difference}.")

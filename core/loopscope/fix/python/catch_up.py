@@ -75,9 +75,7 @@ class _LoopPatch:
         self._lag = self._define_lag()
         behind, on_time = f"{self._lag} >= {self._step}", f"{self._lag} < {self._step}"
         spend = f"    {self._lag} -= {self._step}"
-        why = (
-            "# After a late frame, update again without drawing, so that the game keeps its speed."
-        )
+        why = "# After a late frame, update again without drawing, to keep up."
         skips_wait = bool(tail) and (wait is None or wait in tail)
         if not skips_wait:
             paced = [f"    {line}" for line in self._measure()]

@@ -2,6 +2,8 @@
 
 import ast
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from loopscope.fix.python.callbacks import updates
@@ -91,6 +93,17 @@ class FrameTimes:
         if function is None:
             raise CannotEdit("the frame's time is not known here")
         return self._pass_to(function)
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """As the project's, and it forgets the parameters that were taken back."""
+        passed = dict(self._passed)
+        try:
+            with self._project.all_or_nothing():
+                yield
+        except CannotEdit:
+            self._passed = passed
+            raise
 
     def tuned(self, near: ast.AST, unit: float) -> str:
         """The name of a constant for the home frame's length, in a given unit."""

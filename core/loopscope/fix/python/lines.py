@@ -6,7 +6,8 @@ time in any other frame.
 
 import ast
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,8 @@ def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
     # A step that does not match its cap is wrong at home too, so no cure leaves home as it was.
     settled = {"lost-press", "step-mismatch", "rate-dependent" if patch.done else ""}
     patch.fix([fault for fault in found if fault.kind not in settled], in_steps)
+    if not patch.done:
+        raise CannotEdit(next(iter(patch.obstacles), "no cure for a single line fits"))
     summary = "; ".join(dict.fromkeys(patch.done))
     return Candidate(project.take_edits(), f"{summary[:1].upper()}{summary[1:]}.")
 
@@ -63,7 +66,8 @@ class _LinePatch:
         self._frame_seconds = round(frame_ms) / 1000 if is_whole else 1 / round(1000 / frame_ms)
         self.times = FrameTimes(project, self._frame_seconds)
         self.done: list[str] = []
-        """What was done, as clauses."""
+        self.obstacles: list[str] = []
+        """What was done, and why a line was left, as clauses."""
         self._in_own_steps = project.reach(e.loop for e in own_loop.own_accumulators(project))
 
     def fix(self, faults: Sequence[Fault], in_steps: bool) -> None:
@@ -73,10 +77,21 @@ class _LinePatch:
         repeated = project.reach(statement for span in spans.values() for statement in span)
         for fault in faults:
             if fault.line not in repeated and fault.kind != "truncation":
-                self._rewrite(fault)
+                with self._if_possible():
+                    self._rewrite(fault)
         for name, span in spans.items():
-            steps.wrap(project, times, name, span)
-            self.done.append("lines that need whole steps run at a fixed rate")
+            with self._if_possible():
+                steps.wrap(project, times, name, span)
+                self.done.append("lines that need whole steps run at a fixed rate")
+
+    @contextmanager
+    def _if_possible(self) -> Iterator[None]:
+        """One line that cannot be patched does not hold up the others."""
+        try:
+            with self.times.all_or_nothing():
+                yield
+        except CannotEdit as reason:
+            self.obstacles.append(str(reason))
 
     def _needs_steps(self, fault: Fault, in_steps: bool) -> bool:
         if fault.kind == "truncation":

@@ -8,7 +8,7 @@ import ast
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 
 from loopscope.fix.patcher import Sources
@@ -242,11 +242,22 @@ class Project:
     def take_edits(self) -> dict[str, bytes]:
         """The files that the edits so far would change. Editing then starts afresh."""
         try:
-            if not any(module.is_edited for module in self.modules.values()):
+            if not any(module.edit_count for module in self.modules.values()):
                 raise CannotEdit("nothing was changed")
-            return {path: each.edited() for path, each in self.modules.items() if each.is_edited}
+            return {path: each.edited() for path, each in self.modules.items() if each.edit_count}
         finally:
             self.discard_edits()
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Take back the edits that are made within this, if one of them cannot be made."""
+        counts = {module: module.edit_count for module in self.modules.values()}
+        try:
+            yield
+        except CannotEdit:
+            for module, count in counts.items():
+                module.discard_edits(count)
+            raise
 
     def discard_edits(self) -> None:
         for module in self.modules.values():

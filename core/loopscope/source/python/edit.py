@@ -148,11 +148,11 @@ class Module:
         return next(name for name in names if name not in used)
 
     @property
-    def is_edited(self) -> bool:
-        return bool(self._edits)
+    def edit_count(self) -> int:
+        return len(self._edits)
 
-    def discard_edits(self) -> None:
-        self._edits.clear()
+    def discard_edits(self, keep: int = 0) -> None:
+        del self._edits[keep:]
 
     def edited(self) -> bytes:
         pieces, done = [], 0
