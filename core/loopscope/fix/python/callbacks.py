@@ -27,7 +27,8 @@ def updates(project: Project) -> Iterator[tuple[Function, ast.expr | None]]:
                     yield function, interval
     for function in (*project.functions["on_update"], *project.functions["update"]):
         owner = project.owner(function)
-        if owner and any(last_name(base).endswith(("Window", "View")) for base in owner.bases):
+        is_screen = owner and any(last_name(e).endswith(("Window", "View")) for e in owner.bases)
+        if is_screen or (owner and function.name == "on_update" and not project.callers(function)):
             if len(project.parameters(function)) == 1:
                 yield function, None
         elif isinstance(project.parent(function), ast.Module) and not project.callers(function):

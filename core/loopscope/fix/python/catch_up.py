@@ -200,10 +200,20 @@ class _LoopPatch:
         is_local = any(
             name.id == "self" or any(map(project.function, project.writes(name))) for name in names
         )
-        if given and (is_local or project.value(given) is None):
-            return f"1000 // {self._rate}"  # a game may change its own cap as it plays
         why = "one update, in whole milliseconds as Clock.tick counts them"
+        is_constant = project.value(given) is not None
+        if given and (is_local or not is_constant):
+            # A game may change its own cap as it plays, even to 0.
+            step = f"1000 // {self._rate if is_constant else f'max({self._rate}, 1)'}"
+            if any(self._is_elsewhere(each) for each in (given, *self._flips)):
+                return step
+            name = project.fresh_name(self._loop, "step_ms")
+            self._module.insert_before(self._body[0], [f"{name} = {step}  # {why}"])
+            return name
         return project.constant(self._loop, "STEP_MS", f"1000 // {self._rate}", why)
+
+    def _is_elsewhere(self, node: ast.AST) -> bool:
+        return self._project.function(node) is not self._project.function(self._loop)
 
     def _define_lag(self) -> str:
         """A variable that the loop, its wait and its flips can all reach."""
@@ -226,7 +236,9 @@ class _LoopPatch:
         """Lines that wait for the next frame, and add its lateness to the lag."""
         project, wait, tick = self._project, self._wait, self._tick
         lines, comment = [], self._module.comment(wait) if isinstance(wait, ast.Expr) else ""
-        if tick:
+        if tick and isinstance(getattr(tick.func, "value", None), ast.Call):
+            waiting = f"{self._new_clock()}.tick({self._rate})"  # a new clock knows no lateness
+        elif tick:
             is_capped = tick.args and self._result.cap
             waiting = (
                 project.text(tick) if is_capped else f"{project.text(tick.func)}({self._rate})"
@@ -246,9 +258,7 @@ class _LoopPatch:
         ]
 
     def _new_clock(self) -> str:
-        if self._wait and self._project.function(self._wait) is not self._project.function(
-            self._loop
-        ):
+        if self._wait and self._is_elsewhere(self._wait):
             raise CannotEdit("the loop waits in another function, and has no clock")
         imports = (node for node in self._module.nodes if isinstance(node, ast.Import))
         names = [a.asname or a.name for node in imports for a in node.names if a.name == "pygame"]

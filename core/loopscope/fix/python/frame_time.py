@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from loopscope.fix.python.callbacks import updates
 from loopscope.fix.python.project import Function, Project, Variable
-from loopscope.source.python.edit import CannotEdit
+from loopscope.source.python.edit import CannotEdit, Module
 from loopscope.source.python.loops import last_name, own_nodes, same
 
 MILLISECOND = 0.001
@@ -17,6 +17,7 @@ LENGTHS |= dict.fromkeys(("get_frame_time", "GetFrameTime", "getDt", "get_dt"), 
 """Calls that give a frame's length, with the seconds in their unit."""
 MOMENTS = {"get_ticks": MILLISECOND, "time": 1.0, "perf_counter": 1.0, "monotonic": 1.0}
 ENGINE_FIELDS = ("time.dt", "globalClock.dt")
+STAR_IMPORTS = {"ursina": "time.dt", "pyray": "get_frame_time()"}
 MOST_HOPS = 8  # of assignments and calls that the frame's time is followed through
 
 Key = tuple[ast.AST | None, str]
@@ -85,11 +86,8 @@ class FrameTimes:
                     return FrameTime(name, unit)
             if scope is function and (found := self._field(function)):
                 return found
-        engine = filter(_is_engine_field, project.uses["dt"])
-        if field := next(
-            (use for use in engine if project.module(use) is project.module(node)), None
-        ):
-            return FrameTime(project.text(field), 1.0)
+        if text := _from_engine(project.module(node)):
+            return FrameTime(text, 1.0)
         if function is None:
             raise CannotEdit("the frame's time is not known here")
         return self._pass_to(function)
@@ -212,6 +210,19 @@ class FrameTimes:
             project.module(each).add_argument(each, passed.text)
             self._passed[each] = passed
         return passed
+
+
+def _from_engine(module: Module) -> str | None:
+    """How a file can ask its engine for the frame's time, from anywhere."""
+    for node in module.nodes:
+        if isinstance(node, Variable) and _is_engine_field(node):
+            return module.text(node)
+        if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+            if text := STAR_IMPORTS.get(node.module or ""):
+                return text
+        elif isinstance(node, ast.alias) and node.name == "pyray":
+            return f"{node.asname or node.name}.get_frame_time()"
+    return None
 
 
 def _is_engine_field(node: Variable) -> bool:

@@ -41,6 +41,7 @@ class Project:
         self.uses: dict[str, list[Variable]] = defaultdict(list)
         """Each place where a variable or a field of this name is read or written."""
         self.classes: dict[str, ast.ClassDef] = {}
+        self._imported = {n.asname or n.name for n in self.nodes if isinstance(n, ast.alias)}
         for node in self.nodes:
             if isinstance(node, Function):
                 self.functions[node.name].append(node)
@@ -105,10 +106,13 @@ class Project:
         if isinstance(call.func, ast.Name):
             found = [each for each in found if not self.owner(each)]
             return [each for each in found if self.module(each) is self.module(call)] or found
-        if isinstance(call.func, ast.Attribute) and last_name(call.func.value) == "self":
+        holder = last_name(getattr(call.func, "value", call))
+        if holder == "self":
             owner = self.owner(self.function(call))
             return [each for each in found if self.owner(each) is owner] or found
-        return found
+        if holder in self._imported:
+            return found
+        return [each for each in found if not isinstance(self.parent(each), ast.Module)]
 
     def callers(self, function: Function) -> list[ast.Call]:
         return [call for call in self.calls[function.name] if function in self.callees(call)]
