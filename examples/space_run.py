@@ -1,4 +1,4 @@
-"""A small game with one fault: its rocks move by the frame, and not by the clock.
+"""A small game with one fault: its rocks move by the frame, and its frames follow the display.
 
 loopscope check -- python examples/space_run.py
 """
@@ -47,7 +47,7 @@ class Ship:
 
 
 pygame.init()
-screen = pygame.display.set_mode((WIDTH, HEIGHT))
+screen = pygame.display.set_mode((WIDTH, HEIGHT), vsync=1)
 sky = pygame.Surface((WIDTH, HEIGHT))
 sky.fill(NIGHT)
 for _ in range(70):

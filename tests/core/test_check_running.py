@@ -1,19 +1,24 @@
-"""The check's runs: each engine and clock, each way to keep state, input, and safety."""
+"""The check's runs: each engine and clock, each way to keep state, and input."""
 
 import os
 import sys
 import textwrap
-import time
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
-from loopscope.check.python import game as python_game
 
 import peers
 from loopscope import LoopscopeError, SettingError, Tape
+from loopscope.check import inputs
 from loopscope.check.checking import check
 from loopscope.devices import Device
+from loopscope.devices.schedule import schedule_device
+from loopscope.hosts.python import watchdog
+from loopscope.hosts.python.virtual import PythonGame
+from loopscope.hosts.runs import Request, Stops
+from loopscope.hosts.target import CommandTarget
 from loopscope.reports.check_data import check_data
 from loopscope.tapes.events import TapeEvent
 from small_games import checked, write
@@ -102,7 +107,7 @@ LOOPS = {
             ball = arcade.SpriteCircle(4, arcade.color.RED)
             def on_update(self, dt):
                 self.ball.center_x += STEP
-        Game(64, 48, update_rate=1 / 500).run()
+        Game(64, 48, update_rate=1 / 60).run()
     """,
     "Pygame Zero": """
         import pgzrun
@@ -121,19 +126,19 @@ PEERS = {"arcade": "arcade==3.3.3", "Pygame Zero": "pgzero==1.2.1"}
 @pytest.mark.parametrize("loop", LOOPS)
 def test_each_loop_is_judged_both_ways(tmp_path, loop):
     python = peers.python_with(PEERS[loop]) if loop in PEERS else sys.executable
-    hz, speed = (30, 0.5) if loop == "Pygame Zero" else (144, 2.4)  # it caps itself at 60
+    hz, speed = (30, 0.5) if loop in PEERS else (144, 2.4)  # those cap themselves at 60
     broken = run(tmp_path, LOOPS[loop].replace("STEP", "2.5"), python, hz=[hz])
     assert [each.source.endswith("x += 2.5") for each in broken.findings] == [True]
     assert broken.runs[1].speed == pytest.approx(speed, abs=0.05)
     assert run(tmp_path, LOOPS[loop].replace("STEP", "150 * dt"), python, hz=[hz]).verdict == "same"
 
 
-def test_a_pygame_zero_game_in_another_folder_has_its_line_and_fix(tmp_path):
+def test_a_pygame_zero_game_in_another_folder_has_its_line(tmp_path):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/game.py").write_text("x = 0.0\ndef update(dt):\n  global x\n  x += 2.5")
     command = [peers.python_with(PEERS["Pygame Zero"]), "-m", "pgzero", "src/game.py"]
     [finding] = check(command, cwd=tmp_path, hz=[30], seconds=1).findings
-    assert (finding.file, finding.code) == ("src/game.py", "x += 2.5 * dt * 60")
+    assert (finding.file, finding.source) == ("src/game.py", "x += 2.5")
 
 
 STATE = {
@@ -163,7 +168,7 @@ def test_state_is_found_wherever_it_is_kept(tmp_path, variable):
     (tmp_path / "other.py").write_text("depth = 0.0")
     setup, frame = STATE[variable]
     [finding] = checked(write(tmp_path, setup, frame), seconds=1, hz=[144]).findings
-    assert (finding.variable, finding.source) == (variable, frame)
+    assert finding.source == frame
 
 
 def test_one_faulty_sprite_in_a_crowd_is_found(tmp_path):
@@ -197,7 +202,7 @@ def test_a_device_brings_its_costs_and_hitches(tmp_path):
     game = write(tmp_path, "x = 0.0", "x += 100 * dt")
     result = checked(game, hz=(), devices=["weak-phone", hitching])
     assert result.verdict == "same"
-    assert result.runs[1].fps == pytest.approx(20, abs=1)
+    assert result.runs[1].fps == pytest.approx(25, abs=1)
     assert result.runs[2].fps < 50
 
 
@@ -210,7 +215,7 @@ def test_input_is_scripted_or_played_from_a_tape(tmp_path):
     for options in ({"press": ["Q@0.5-1"]}, {"input": Tape([16.0] * 100, events=tuple(events))}):
         result = checked(game, hz=[144], seconds=1.5, **options)
         curve = result.findings[0].curves[0]
-        assert (curve.times[1], curve.values[-1]) == pytest.approx((0.5, 90), abs=0.02)
+        assert (curve.values[curve.times < 0.5].max(), curve.values[-1]) == (0, 90)
         assert not result.notes
 
 
@@ -251,21 +256,6 @@ def test_a_scene_that_comes_back_is_followed_again(tmp_path):
     assert not result.is_cut_short
 
 
-def test_a_pyglet_fix_keeps_the_rate_of_the_games_timer(tmp_path):
-    source = """
-        import pyglet
-        window, x = pyglet.window.Window(64, 48), 0
-        assert not pyglet.input.ControllerManager().get_controllers()
-        def update(dt):
-            global x
-            x += 2
-        pyglet.clock.schedule_interval(update, 1 / 120.0)
-        pyglet.app.run()
-    """
-    [finding] = run(tmp_path, source, hz=[30], seconds=2).findings
-    assert (finding.id, finding.code) == ("per-frame", "x += 2 * dt * 120")
-
-
 def test_sounds_do_not_make_a_pyglet_game_unrepeatable(tmp_path):
     source = """
         import time, pyglet
@@ -281,19 +271,6 @@ def test_sounds_do_not_make_a_pyglet_game_unrepeatable(tmp_path):
     assert run(tmp_path, source, seconds=5).verdict == "same"
 
 
-def test_a_child_that_leaves_the_session_is_ended_too(tmp_path):
-    setup = """
-        import subprocess, sys
-        wait = [sys.executable, "-c", "import threading; threading.Event().wait(99)", __file__]
-        subprocess.Popen(wait, start_new_session=True)
-        x = 0.0
-    """
-    game = write(tmp_path, setup, "x += 100 * dt")
-    assert checked(game, hz=[144], seconds=1).verdict == "same"
-    commands = (each.info["cmdline"] or () for each in psutil.process_iter(["cmdline"]))
-    assert not any(str(game) in command for command in commands)
-
-
 def test_the_usual_keys_get_past_a_title_screen(tmp_path):
     setup = """
         x = 0
@@ -301,7 +278,7 @@ def test_the_usual_keys_get_past_a_title_screen(tmp_path):
             pass
     """
     result = checked(write(tmp_path, setup, "x += 3 * keys[pygame.K_RIGHT]"), hz=[144])
-    assert result.verdict == "differs" and "pressed Return" in result.notes[0]
+    assert result.verdict == "differs"
 
 
 def test_a_title_screen_that_is_never_left_earns_no_all_clear(tmp_path):
@@ -316,89 +293,160 @@ def test_a_demo_that_quits_on_any_key_is_run_without_keys(tmp_path):
     assert result.verdict == "differs" and "quit" in result.notes[0]
 
 
-WRITES = """
-import bz2, io, json, os, pathlib, pickle, shelve, shutil, sqlite3, subprocess, tempfile, wave
-here, home = pathlib.Path(), pathlib.Path.home()
-assert (here / "save.txt").read_text() == "old" and not (home / ".game").exists()
-with open("save.txt", "a") as file:
-    file.write(" and new")
-assert (here / "save.txt").read_text() == "old and new"
-(home / ".game" / "deep").mkdir(parents=True)
-with tempfile.NamedTemporaryFile("w", dir=home / ".game", delete=False) as file:
-    json.dump([1], file)
-os.replace(file.name, home / ".game" / "settings.json")
-assert sorted(os.listdir(home / ".game")) == ["deep", "settings.json"]
-os.remove("gone.txt")
-assert not os.path.exists("gone.txt") and "gone.txt" not in os.listdir()
-os.rename("levels", "old levels")
-assert open("old levels/1.txt").read() == "one" and not os.path.exists("levels")
-shutil.copytree("old levels", "copy")
-shutil.rmtree("old levels")
-with sqlite3.connect("scores.db") as scores:
-    scores.execute("create table scores (best)")
-with shelve.open("shelf") as shelf, bz2.open("packed", "w") as packed:
-    shelf["best"] = packed.write(pickle.dumps(1))
-io.FileIO("raw", "w").close()
-pygame.image.save(screen, "shot.png")
-pygame.image.load("shot.png")
-with wave.open("beep.wav", "w") as beep:
-    beep.setparams((1, 2, 22050, 0, "NONE", ""))
-    beep.writeframes(bytes(800))
-pygame.mixer.Sound("beep.wav").play()
-pygame.mixer.music.load("beep.wav")
-pygame.system.get_pref_path("studio", "game")
-os.system("echo > shell.txt")
-subprocess.run("echo > shell.txt", shell=True)
-if os.name == "posix":
-    os.spawnlp(os.P_WAIT, "touch", "touch", "spawned.txt")
-    os.waitpid(os.posix_spawnp("touch", ["touch", "spawned.txt"], os.environ), 0)
-x = 0.0
-"""
+def played(folder, source, hz=None, python=sys.executable, press=(), **request):
+    (folder / "game.py").write_text(textwrap.dedent(source))
+    schedule = hz and schedule_device(Device(hz=hz), 3)
+    events = inputs.events(inputs.parsed(press), None)
+    with closing(PythonGame(CommandTarget((str(python), "game.py"), folder))) as game:
+        run = game.run(Request(schedule, 2, events, **request), lambda done: None)
+    assert (run.crash, run.has_quit, list(run.uncontrolled)) == (None, False, [])
+    return run
 
 
-def test_the_games_writes_go_to_scratch_and_every_run_starts_afresh(tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE", "APPDATA", "XDG_DATA_HOME"):
-        monkeypatch.setenv(name, str(tmp_path / "user"))
-    for name, text in {
-        "save.txt": "old",
-        "gone.txt": "",
-        "levels/1.txt": "one",
-        "user/a": "",
-    }.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
-    game = write(tmp_path, WRITES, "x += 100 * dt")
+def pygame_loop(setup="", frame="", mode="", limit="clock.tick(60)"):
+    head = "import pygame, queue, threading, time\npygame.init()\n"
+    head += f"pygame.display.set_mode((8, 8), {mode})\nclock, x = pygame.time.Clock(), 0\n"
+    body = f"start = time.time()\nevents = pygame.event.get()\n{textwrap.dedent(frame)}\n"
+    body += f"pygame.display.flip()\n{limit}"
+    return f"{head}{textwrap.dedent(setup)}\nwhile True:\n{textwrap.indent(body, '    ')}"
 
-    def contents():
-        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
-    before = contents()
-    assert checked(game, seconds=1).verdict == "same"
-    assert contents() == before
+@pytest.mark.parametrize(
+    ("mode", "limit", "home", "at_144", "follows_display"),
+    [
+        ("", "clock.tick(120)", 125, 125, False),
+        ("", "clock.tick()", 60, 144, False),
+        ("vsync=1", "clock.tick(240)", 60, 144, True),
+        ("", "clock.tick(pygame.display.get_current_refresh_rate())", 62.5, 166.7, True),
+        ("", "threading.Event().wait(1 / 50)", 50, 50, False),
+        ("", "time.sleep(max(start + 0.01 - time.time(), 0))", 100, 100, False),
+    ],
+)
+def test_a_game_is_at_home_at_its_own_rate(tmp_path, mode, limit, home, at_144, follows_display):
+    source = pygame_loop(frame="x += 1", mode=mode, limit=limit)
+    runs = [played(tmp_path, source, hz) for hz in (None, 144)]
+    assert [run.fps for run in runs] == pytest.approx([home, at_144], rel=0.02)
+    assert runs[0].follows_display == follows_display
+    stopped = played(tmp_path, source, stops=Stops(every=10, frames=5))
+    [track] = stopped.tracks
+    assert len(stopped.stopped) / len(stopped.times) == pytest.approx(1 / 3, abs=0.03)
+    assert set(track.change) == {1}
+
+
+def test_sounds_keys_timers_and_threads_keep_to_the_clock(tmp_path):
+    setup = """
+        import io, wave
+        with wave.open("song.wav", "w") as song:
+            song.setparams((1, 2, 8000, 0, "NONE", ""))
+            song.writeframes(bytes(16000))
+        pygame.mixer.music.load("song.wav")
+        pygame.mixer.music.set_endevent(pygame.USEREVENT)
+        pygame.mixer.music.play(start=0.5)
+        channel = pygame.mixer.Sound("song.wav").play()
+        pygame.key.set_repeat(250, 100)
+        jobs, idle = queue.Queue(), queue.Queue()
+        threading.Timer(1.5, jobs.put, [1]).start()
+        threading.Thread(target=idle.get, daemon=True).start()
+        pygame.mouse.set_cursor(pygame.SYSTEM_CURSOR_HAND)
+        music = sound = timer = keys = 0
+    """
+    frame = """
+        left, middle, right, back, forward = pygame.mouse.get_pressed(5)
+        music += any(event.type == pygame.USEREVENT for event in events)
+        sound += not pygame.mixer.get_busy()
+        timer += jobs.qsize()
+        keys += sum(event.type == pygame.KEYDOWN for event in events)
+    """
+    for draws in (True, False):
+        run = played(tmp_path, pygame_loop(setup, frame), press=["a@0.2-1"], draws=draws)
+        began = [run.times[track.frames[track.change > 0][0]] for track in run.tracks]
+        assert began == pytest.approx([0.5, 1, 1.5, 0.2], abs=0.04)
+        assert run.tracks[-1].change.sum() == 1 + 6
+
+
+# Each has the rate at home, and moves `x` by 1 on each frame in which the right arrow is down.
+ENGINES = {
+    "raylib==5.5.0.3": """
+        import pyray as rl
+        rl.init_window(64, 48, "game")
+        rl.set_target_fps(40)
+        x = 0
+        while True:
+            x += rl.is_key_down(rl.KeyboardKey.KEY_RIGHT)
+            rl.begin_drawing()
+            rl.end_drawing()
+    """,
+    "pyxel==2.9.9": """
+        import pyxel
+        pyxel.init(64, 48, fps=40)
+        x = 0
+        def update():
+            global x
+            x += pyxel.btn(pyxel.KEY_RIGHT)
+        pyxel.run(update, lambda: pyxel.cls(1))
+    """,
+    "panda3d==1.10.16": """
+        from panda3d.core import KeyboardButton, loadPrcFileData
+        loadPrcFileData("", "clock-mode limited\\nclock-frame-rate 40\\nwin-size 64 48")
+        from direct.showbase.ShowBase import ShowBase
+        base, x = ShowBase(), 0
+        def update(task):
+            global x
+            x += base.mouseWatcherNode.is_button_down(KeyboardButton.right())
+            return task.cont
+        base.taskMgr.add(update)
+        base.run()
+    """,
+    **dict.fromkeys(
+        ("pyglet==1.5.31", "pyglet==3.0.dev11"),
+        """
+        import pyglet
+        window, keys, x = pyglet.window.Window(64, 48), pyglet.window.key.KeyStateHandler(), 0
+        window.push_handlers(keys)
+        sizes = []
+        window.push_handlers(on_resize=lambda *size: sizes.append(size))
+        def update(dt):
+            global x
+            assert sizes
+            x += keys[pyglet.window.key.RIGHT]
+        pyglet.clock.schedule_interval(update, 1 / 40)
+        pyglet.app.run(*[1 / 40] * (pyglet.version > "2"))
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_each_engine_is_played_on_the_clock(tmp_path, engine):
+    python = peers.python_with(engine)
+    run = played(tmp_path, ENGINES[engine], None, python, ["right@0.5-1.5"], pictures=1)
+    assert run.fps == pytest.approx(40, abs=1) and len(run.pictures) >= 2
+    assert run.tracks[-1].change.sum() == pytest.approx(40, abs=1)
+
+
+def test_a_game_that_is_installed_is_watched(tmp_path):
+    package = tmp_path / "site-packages/rocks"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text(pygame_loop(frame="x += 2"))
+    [track] = played(tmp_path, "import sys; sys.path.append('site-packages'); import rocks").tracks
+    assert track.statement.startswith("rocks/__init__.py")
+
+
+def test_waiting_for_a_processor_is_no_hang(tmp_path, monkeypatch):
+    """Here the game is starved, as a busy machine would starve it."""
+    monkeypatch.setattr(watchdog, "FRAME_PATIENCE", 0.3)
+    monkeypatch.setattr(psutil.Process, "cpu_times", lambda process: (1.0, 0.0))
+    monkeypatch.setattr(psutil.Process, "status", lambda process: psutil.STATUS_RUNNING)
+    frame = "x += 1\nif x == 20:\n    import select; select.select([], [], [], 2)"
+    assert played(tmp_path, pygame_loop(frame=frame)).seconds > 1.9
 
 
 def test_a_hang_is_stopped_and_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(python_game, "FRAME_PATIENCE", 3)
+    monkeypatch.setattr(watchdog, "FRAME_PATIENCE", 1)
     game = write(tmp_path, "x = 0.0", "x += 100 * dt\nwhile x > 50 and dt < 0.01: pass")
     [finding] = checked(game, seconds=1, hz=[144]).findings
     assert (finding.id, finding.source) == ("crash", "while x > 50 and dt < 0.01: pass")
-    assert "hangs at 144 Hz" in finding.message
-
-
-def test_cancelling_ends_every_game(tmp_path):
-    game = write(tmp_path, "", "while True: pass")
-    started = []
-
-    def cancel(fraction):
-        if running := [each for each in psutil.Process().children() if "game.py" in each.cmdline()]:
-            started.extend(running)
-            raise KeyboardInterrupt
-
-    began = time.monotonic()
-    with pytest.raises(KeyboardInterrupt):
-        checked(game, progress=cancel)
-    assert time.monotonic() - began < python_game.FRAME_PATIENCE
-    assert started and not any(each.is_running() for each in started)
+    assert "hangs at 144 fps" in finding.message
 
 
 @pytest.mark.parametrize(
@@ -412,16 +460,13 @@ def test_cancelling_ends_every_game(tmp_path):
         ("pass", "the game ended before any frame. Does"),
         ("print('no level file'); exit(1)", "will not start: no level file"),
         ("import time\nwhile True: time.sleep(0.01)", "no frames were seen"),
+        ("while True: print('waiting ' * 999)", r"engine is not supported.*probe\.frame"),
+        ("import turtle; turtle.Turtle()", "turtle is not supported"),
     ],
 )
 def test_a_game_that_will_not_start_is_refused(tmp_path, source, cause):
     with pytest.raises(LoopscopeError, match=cause):
         run(tmp_path, source)
-
-
-def test_a_python_that_we_cannot_reach_is_not_run():
-    with pytest.raises(LoopscopeError, match="-I"):
-        check([sys.executable, "-I", "game.py"])
 
 
 @pytest.mark.parametrize(

@@ -98,17 +98,19 @@ def test_a_launcher_may_exit_before_its_game(out):
     assert len(recorded(game(launcher), out)) == 8
 
 
-def test_a_worker_does_not_outlive_its_game(out, monkeypatch):
-    monkeypatch.setattr(python_game, "GRACE_SECONDS", 0.1)
+@pytest.mark.parametrize("patience", [15, 0])
+def test_a_child_that_saves_for_its_game_is_never_ended(out, monkeypatch, patience):
+    monkeypatch.setattr(python_game, "CHILDREN_SECONDS", patience)
     script = """
         import subprocess
-        worker = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"])
-        open("pid", "w").write(str(worker.pid))
+        saving = "import time; time.sleep(1); open('save', 'w').write('41 hours')"
+        subprocess.Popen([sys.executable, "-c", saving])
         probe.frame(); probe.frame()
         sys.exit(5)
     """
     assert run(game(PROBE, script), out).status == 5
-    assert not is_running(int(Path("pid").read_text()))
+    assert Path("save").exists() or not patience
+    wait_for(Path("save"))
 
 
 def test_the_games_input_is_its_own(out):

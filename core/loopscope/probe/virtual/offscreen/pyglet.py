@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import heapq
 import sys
 from collections.abc import Callable
@@ -96,9 +95,9 @@ def _present(session: Session) -> Any:
         if session.wants_picture:
             gl = sys.modules.get("pyglet.gl.gl") or sys.modules["pyglet.graphics.api.gl.gl"]
             width, height = window.get_framebuffer_size()
-            pixels = ctypes.create_string_buffer(width * height * 4)
+            pixels = (gl.GLubyte * (width * height * 4))()
             gl.unwatched_read(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
-            session.pictures.append((session.time, small_png(pixels.raw, width, height)))
+            session.pictures.append((session.time, small_png(bytes(pixels), width, height)))
 
     return present
 
