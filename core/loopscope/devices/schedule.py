@@ -27,6 +27,7 @@ class Schedule(NamedTuple):
     locked: bool
     """Whether a late frame waits for the next slot."""
     grain: float = 0.0
+    timer_grain: float = 0.0
 
 
 def slot_rate(device: Device, hz: float) -> float:
@@ -52,6 +53,7 @@ def draw_slots(device: Device, hz: float, count: int, random: np.random.Generato
         device.render_cost * (1 + spread * (2 * render - 1)),
         device.vsync == "on",
         device.grain,
+        device.timer_grain,
     )
 
 
