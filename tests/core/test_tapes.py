@@ -147,7 +147,7 @@ def test_version_1_stays_readable():
     assert [str(change.loop) for change in tape.changes] == [
         "matter",
         "matter with step (delta) = 1000/240 ms",
-        "steady (smooth_off_grid = off)",
+        "steady with smoothing (smooth_off_grid) = off",
     ]
     assert same(reproduce(tape).results, tape.results)
 
