@@ -124,7 +124,9 @@ def test_the_account_gives_the_display_the_usual_frame_and_the_stretches():
         "The usual frame is 6.9 ms (144 fps), and 40.0 ms (25.0 fps) for 25% of the run. "
         "The frames fit a display of 144 Hz."
     )
-    assert [stretch.start for stretch in account.stretches] == pytest.approx([0, 1152, 1252], abs=9)
+    assert [account.usual_at(np.array([frame])) for frame in (1130, 1200, 1270)] == pytest.approx(
+        [1000 / 144, 40, 1000 / 144], rel=0.01
+    )
 
 
 def test_a_stall_and_the_frames_that_catch_up_are_one_finding():

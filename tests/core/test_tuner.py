@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -21,6 +23,7 @@ from loopscope.analysis.metrics import score
 from loopscope.analysis.plan import plan, promised
 from loopscope.analysis.tuner import Tuner
 from loopscope.devices import presets
+from loopscope.reports.tuning import tuning_json
 from loopscope.tapes.events import TapeEvent
 
 OVERLOADED = Device(name="overloaded", update_cost=20, render_cost=2)
@@ -71,6 +74,13 @@ def test_it_says_when_no_setting_stops_a_spiral():
     tuning = tune(Loop.of("mainloop"), [OVERLOADED])
     assert "stops the spiral" in tuning.advice and not tuning.changes
     assert [choice.title for choice in tuning.choices] == ["A longer step"]
+
+
+def test_its_json_has_the_frame_rate_beside_each_speed():
+    found = json.loads(tuning_json(tune(Loop.of("bevy"), [OVERLOADED])))
+    assert found["current"]["spirals"] and found["current"]["fps"] < 4
+    for outcome in (found["best"], *found["choices"]):
+        assert outcome["fps"] == outcome["cases"]["overloaded"]["fps"] > 19
 
 
 def on_a_weak_phone(loop, seconds):

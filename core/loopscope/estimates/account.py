@@ -44,12 +44,6 @@ class Pace(NamedTuple):
     """Of the run's time."""
 
 
-class Stretch(NamedTuple):
-    start: int
-    stop: int
-    pace: Pace
-
-
 class Account:
     def __init__(self, tape: Tape) -> None:
         self._deltas, self._display = tape.deltas, tape.display
@@ -100,19 +94,6 @@ class Account:
         if number < len(self.paces):
             return self.paces[number].usual
         return float(np.median(self._levels[frames // GROUP]))
-
-    @property
-    def stretches(self) -> list[Stretch]:
-        """Consecutive frames at one pace, to the nearest few frames."""
-        starts = np.flatnonzero(np.diff(self._pace_of_group, prepend=-1))
-        edges = np.append(starts * GROUP, len(self._deltas)).tolist()
-        return [
-            Stretch(start, stop, self.paces[number])
-            for start, stop, number in zip(
-                edges, edges[1:], self._pace_of_group[starts], strict=False
-            )
-            if number < len(self.paces)
-        ]
 
     @cached_property
     def steady_period(self) -> float | None:
