@@ -97,6 +97,8 @@ class Lesson:
     def plots_for(self, step: Step) -> tuple[str, ...]:
         if step.view.plots is not None:
             return tuple(step.view.plots)
+        if step.kind == "write":
+            return ("delta", "speed")
         return () if step.kind in ("predict", "answer") else self.plots
 
     def check(self, setup: Setup, progress: Progress | None = None) -> list[Check]:

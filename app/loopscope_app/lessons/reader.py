@@ -99,7 +99,7 @@ def _steps(sections: list[Section], header: Header, about_code: str) -> Iterator
             hints[task].append(section.text.strip())
     yield Step("predict", texts[""], show.predict)
     yield Step("answer", "", show.answer)
-    runs = [section.text.strip() for section in sections if section.name == "run"]
+    runs = [section.text.strip() for section in sections if section.name == "run" and section.text]
     views = show.run if isinstance(show.run, list) else [show.run] * len(runs)
     if len(views) != len(runs):
         counts = f"{len(views)} of [[show.run]] and {len(runs)} of ## Run"

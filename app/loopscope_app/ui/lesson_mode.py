@@ -92,6 +92,7 @@ class LessonMode(QObject):
         self._opening = False
         if not opened:
             return
+        was_active = self.active
         self._end()
         if isinstance(lesson, Lab):
             self.current = LabPage(session, lesson, self.go_to)
@@ -101,7 +102,8 @@ class LessonMode(QObject):
             self.current = LessonPage(session, self._transport, self._analysis, lesson, self.go_to)
         self.page.window().installEventFilter(self)
         refill(self._column, [self.current])
-        self.changed.emit()
+        if not was_active:
+            self.changed.emit()
         self.current.begin()
 
     def _end(self) -> None:

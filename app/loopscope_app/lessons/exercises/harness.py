@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 FILE = "<your code>"
 # Lines are counted and not timed, so that a busy computer does not change a result.
 MOST_LINES_IN_A_FRAME = 50_000
-MOST_SECONDS = 4  # for what is endless inside one line
+MOST_SECONDS = 4  # on one machine, for what is endless inside one line
 MOST_PRINTED = 2000  # characters
 LARGEST = 1e9
 TIE_BREAK = 1e-12  # or rounding would decide whether a 60 Hz frame holds a step of 1/60 s
@@ -154,8 +154,8 @@ def _fail(kind: str, message: str, line: int | None) -> NoReturn:
 def main() -> None:
     plays = json.load(sys.stdin)
     os.dup2(2, 1)
-    faulthandler.dump_traceback_later(MOST_SECONDS, exit=True, file=2)
     for play in plays:
+        faulthandler.dump_traceback_later(MOST_SECONDS, exit=True, file=2)
         sys.stdout = sys.stderr = Printed() if games else printed
         games.append(Game(play))
         try:

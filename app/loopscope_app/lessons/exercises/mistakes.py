@@ -35,7 +35,8 @@ class Seen(NamedTuple):
     @property
     def fast(self) -> list[Play]:
         """On the machines whose frames are shorter than a step."""
-        return [play for play in self.plays if np.median(play.deltas) < 0.9 * STEP]
+        steady = (play for play in self.plays if play.gaps.max() < HITCH)
+        return [play for play in steady if np.median(play.deltas) < 0.9 * STEP]
 
     @property
     def fails_when_fast(self) -> bool:
@@ -65,8 +66,13 @@ def _wrong_everywhere(seen: Seen) -> bool:
     return len(seen.failed) == len(seen.plays)
 
 
+def _only_unseen(seen: Seen) -> bool:
+    return all(play.machine.unseen for play in seen.failed)
+
+
 def _steps_follow_dt(seen: Seen) -> bool:
-    return seen.always(lambda play: all(np.allclose(row.steps, row.delta) for row in play.rows[:9]))
+    rows = (row for play in seen.plays for row in play.rows)
+    return all(abs(step - row.delta) < 1e-6 for row in rows for step in row.steps)
 
 
 def _stands_between_updates(seen: Seen) -> bool:
@@ -113,12 +119,32 @@ MISTAKES = (
         "seconds. `dt * 60` is how many of those frames have passed.",
     ),
     Mistake(
+        "rounded",
+        "off_course",
+        lambda seen: seen.always(lambda play: not (play.drawn % 1).any()),
+        "The position is rounded to a whole number on each frame, and the roundings add up. Keep "
+        "its fraction.",
+    ),
+    Mistake(
         "short frames only",
         "off_course",
-        _any,
+        lambda seen: not seen.fails_when_fast,
         "This is close for short frames, and wrong for long ones. One long frame must do exactly "
         "what two frames of half its length do. A distance adds up, so multiply it by the time. "
         "A share is multiplied again on each frame, so raise it to a power.",
+    ),
+    Mistake(
+        "tuned to screens",
+        "off_course",
+        _only_unseen,
+        "It works on the screens that you can see, and not on others. Use one rule for any `dt`.",
+    ),
+    Mistake(
+        "wrong share",
+        "off_course",
+        _any,
+        "It depends on `dt`, but in the wrong way. Work out by hand what it does when `dt` is "
+        "1/30. That must equal two frames of 1/60. For a lerp, think of the share that is kept.",
     ),
     Mistake(
         "step is dt",
@@ -211,9 +237,15 @@ MISTAKES = (
         "which make the next one longer. Stop after a few, even if time is left in the buffer.",
     ),
     Mistake(
+        "ball ignored",
+        "judder picture_ahead picture_behind",
+        lambda seen: _only_unseen(seen) and seen.fails_when_fast,
+        "The ball does not always go at the same speed. Work out where to draw it from `ball.x`.",
+    ),
+    Mistake(
         "alpha over one",
         "picture_ahead",
-        lambda seen: seen.value > STEP or seen.play.updates[seen.frame] > 3,
+        lambda seen: not seen.fails_when_fast,
         "If the updates stop early, the buffer holds more than one step, and `buffer / STEP` is "
         "over 1. Limit it with `min(..., 1)`.",
     ),

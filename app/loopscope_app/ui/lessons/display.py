@@ -20,6 +20,7 @@ from loopscope_app.ui.widgets.parts import boxed, button, checkbox, column, labe
 SLOW_MOTION = 0.25
 STAGE_SHARE, PLOT_SHARE = 5, 2  # of the height, for the stage and for each plot
 FRAMES_AROUND = 20
+ON_STAGE = ("stage", "dots")
 
 
 class Display(QWidget):
@@ -29,7 +30,6 @@ class Display(QWidget):
         self.source: Source = session.source
         """The last that was opened from here. Any other means that the lesson has been left."""
         self._zoom: float | None = None
-        self._point = ""
         self.stage, self.plots = Stage(session), PlotStack(session)
         self.stage.totals = True
         self._notes = column(spacing=0)
@@ -46,7 +46,7 @@ class Display(QWidget):
             signal.connect(self._refresh_bar)
 
     def arrange(self, plots: Collection[str], *, dots: bool, point: str) -> None:
-        self.stage.dots, self._point = dots, point
+        self.stage.dots, self._pointer.point = dots, point
         self.plots.show_only(plots)
         self.plots.setVisible(bool(plots))
         self._column.setStretchFactor(self.stage, STAGE_SHARE)
@@ -100,10 +100,10 @@ class Display(QWidget):
         self._clock.setText(now if frames else "")
 
     def _pointed_at(self) -> QRectF:
-        if self._point in ("stage", "dots"):
-            area = self.stage.dots_area if self._point == "dots" else self.stage.scenes_area
+        if (point := self._pointer.point) in ON_STAGE:
+            area = self.stage.dots_area if point == "dots" else self.stage.scenes_area
             return area.adjusted(-3, -3, 3, 3).translated(self.stage.pos())
-        if self.plots.isVisible() and (lane := self.plots.lanes.get(self._point)):
+        if self.plots.isVisible() and (lane := self.plots.lanes.get(point)):
             area = lane.area.adjusted(0, -theme.em(1.6), 4, 4)
             area.setLeft(3)
             return area.translated(self.plots.viewport().mapTo(self, QPoint()))
@@ -115,7 +115,7 @@ class _Pointer(QWidget):
 
     def __init__(self, parent: QWidget, target: Callable[[], QRectF]) -> None:
         super().__init__(parent)
-        self._target = target
+        self._target, self.point = target, ""
         self._drawn = QRectF()
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
@@ -130,8 +130,12 @@ class _Pointer(QWidget):
             painter.setPen(QPen(theme.now.colour("text"), 2))
             painter.drawRoundedRect(area, 4, 4)
             painter.setFont(theme.font(0.85, bold=True))
-            width = painter.fontMetrics().horizontalAdvance(text := "look here") + 10
-            tag = QRectF(area.right() - width, area.top(), width, theme.em(1.25))
+            # A plot has room only to the left of its heading, and a scene only on its right.
+            on_plot = self.point not in ON_STAGE
+            text = "look" if on_plot else "look here"
+            width = painter.fontMetrics().horizontalAdvance(text) + theme.em(0.7)
+            left = area.left() if on_plot else area.right() - width
+            tag = QRectF(left, area.top(), width, theme.em(1.2))
             painter.fillRect(tag, theme.now.colour("text"))
             painter.setPen(theme.now.colour("plot"))
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)

@@ -35,6 +35,7 @@ NAMES = {
     "change": "Change",
     "why": "Why",
 }
+RESULTS = {"solved": "✓ Solved", "shown": "Shown, not solved", "": "Show me counts as “shown”."}
 WORDS_SHARE, WRITING_SHARE = 0.42, 0.48  # of the width
 TYPE_SIZES = (1.4, 1.3, 1.2, 1.1, 1.0, 0.9)  # a step gets the largest that it fits in
 
@@ -167,9 +168,7 @@ class LessonPage(QWidget):
             return f"Page Down: {click}"
         record, kind = self._desk.notebook.record, panel.step.kind
         if kind in record.tasks:
-            return {"solved": "✓ Solved", "shown": "Shown, not solved", "": ""}[
-                record.tasks[kind].result
-            ]
+            return RESULTS[record.tasks[kind].result]
         return f"This lesson: {record.status}" if kind == "why" and record.status else ""
 
     def _fit(self) -> None:
@@ -184,5 +183,7 @@ class LessonPage(QWidget):
             )
             if style != self.panel.styleSheet():
                 self.panel.setStyleSheet(style)
+            for each in self.panel.findChildren(QWidget):
+                each.updateGeometry()  # or nested layouts answer with the heights that they had
             if self.panel.heightForWidth(room.width()) <= room.height():
                 break

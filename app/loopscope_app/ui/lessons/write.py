@@ -20,7 +20,6 @@ from loopscope_app.ui.widgets.prose import Prose
 from loopscope_app.ui.widgets.snippet import Code
 
 SAVE_AFTER = 300  # ms without typing
-PLOTS = ("delta", "speed")
 WAITING = "Press Run to play your loop on several machines."
 
 
@@ -155,7 +154,7 @@ class WritePanel(StepPanel):
     def _show(self, attempt: Attempt | None) -> None:
         display, view, self.attempt = self.desk.display, self.step.view, attempt
         played = bool(attempt and attempt.plays)
-        plots = PLOTS if view.plots is None else view.plots
+        plots = self.desk.lesson.plots_for(self.step)
         display.arrange(plots if played else (), dots=played and bool(view.dots), point="")
         display.stage.totals, display.stage.waiting = False, WAITING
         title, notices = self.desk.lesson.title, self.desk.session.notices

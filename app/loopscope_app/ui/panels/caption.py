@@ -42,8 +42,8 @@ class Caption(QWidget):
         if session.live and source.state == "stopped":
             return "Stopped. Space starts a new run."
         if session.live and not session.view.live:
-            return "The view is held while the loop goes on. L goes back to live."
+            return "The view is frozen while the loop goes on. L goes back to live."
         if session.previewing:
-            return "A preview, played from just before the view. The whole tape is being played."
+            return "A preview. The whole tape is being played."
         text = source.caption.removeprefix("What-if: ")  # the tag says so
         return text[:1].upper() + text[1:]
