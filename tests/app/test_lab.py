@@ -3,8 +3,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from loopscope_app.lessons import course, lab
-from loopscope_app.lessons.marking import mark, note_mended
+from loopscope import LoopscopeError
+from loopscope_app.lessons import course, lab, progress
+from loopscope_app.lessons.marking import mark
 from user import until
 
 STARS = ("self.y += 2.5", "self.y += 150 * dt")
@@ -55,33 +56,41 @@ def test_the_students_copy_is_never_replaced_but_comes_back_if_deleted():
 def test_the_lab_is_passed_one_fault_at_a_time(student):
     student.sees(str(lab.students_copy()))
     student.click("Mark it")
-    student.sees("3 faults are left")
+    student.sees("3 lines are left")
     student.sees("144 Hz: differs")
     for old, _ in (STARS, BOAT, TIMER):
         student.sees(f"starfall.py:{line_of(old)}")
-    assert not student.all("Code")
-    student.click("Show the fix")
-    assert "dt" in student.find("Code").toPlainText()
+    student.click("Hint")
 
     student.click("Lesson: Damping per frame")
     student.sees("Lesson 13 of 16")
     student.window.lessons.go_to("16")
-    student.sees("3 faults are left")
+    student.sees("3 lines are left")
 
-    edit(STARS, BOAT)
-    student.click("Mark it")
-    student.sees("1 fault is left")
-    (mended,) = (line for line in student.text().splitlines() if "Mended since" in line)
-    assert ("Star.y" in mended, "Boat.x" in mended, "timer" in mended) == (True, True, False)
-    assert not course.completed()
-
-    edit(TIMER)
+    edit(STARS, BOAT, TIMER)
     student.click("Mark it")
     student.sees("Passed")
-    assert course.completed() == {"lab"}
+    student.sees("Fixed since last time: ")
+    record = progress.load().lessons["lab"]
+    assert record.tasks["lab"] == progress.Task("solved", attempts=2, hints=1)
+    assert STARS[1] in record.passing_code
     student.click("Finish")
     assert student.session.live
     assert student.window.toolbar.isVisible()
+
+
+def test_show_me_gives_a_patch_and_changes_no_file(student):
+    before = edit(BOAT, TIMER).read_bytes()
+    student.click("Show me")
+    patch = until(lambda: student.settle().all("Code"))[0].toPlainText()
+    assert f"-        {STARS[0]}" in patch
+    assert lab.students_copy().read_bytes() == before
+    assert progress.statuses() == {"lab": "shown"}
+
+
+def test_a_line_cannot_be_hidden_from_the_marking():
+    with pytest.raises(LoopscopeError, match=f"starfall.py:{line_of(STARS[0])}: the lab checks"):
+        mark(edit((STARS[0], f"{STARS[0]}  # loopscope: ignore")))
 
 
 def test_fixed_steps_pass_too():
@@ -92,22 +101,25 @@ def test_fixed_steps_pass_too():
     ("changes", "complaints"),
     [
         ([("game.update(ms / 1000)", "None")], ["Star.y never changed", "Boat.x never changed"]),
-        ([(STARS[0], "self.y += 2.5 * dt"), ("* 0.08", "* 1"), TIMER], ["0.02× that", "The boat"]),
-        ([STARS, BOAT, (TIMER[0], "self.star_timer += dt * 20")], ["must come as often"]),
+        (
+            [
+                (STARS[0], "self.y += 2.5 * dt"),
+                ("* 0.08", "* 1"),
+                (TIMER[0], "self.star_timer += dt * 20"),
+            ],
+            ["0.02× that", "The boat", "must come as often"],
+        ),
         ([(STARS[0], "self.y += oops")], [f"crashes at line {line_of(STARS[0])}: NameError"]),
     ],
 )
-def test_a_game_that_is_stopped_or_spoilt_has_neither_passed_nor_been_mended(changes, complaints):
+def test_a_game_that_is_stopped_or_changed_has_not_passed(changes, complaints):
     marks = mark(edit(*changes))
     assert not marks.passed
-    for complaint, said in zip(complaints, marks.spoilt, strict=True):
+    for complaint, said in zip(complaints, marks.changed, strict=True):
         assert complaint in said
-    (faults := lab.students_copy().parents[1] / "lab-faults.txt").write_text("Star.y (per-frame)")
-    assert note_mended(marks) == []
-    assert faults.read_text() == "Star.y (per-frame)"
 
 
-def test_a_slip_of_the_pen_is_named_by_line_when_playing_and_when_marking(student):
+def test_a_typing_mistake_is_named_by_line_when_playing_and_when_marking(student):
     edit((STARS[0], "self.y += oops"))
     student.click("Play at 144 Hz")
     student.sees(f"line {line_of(STARS[0])}, in update: NameError")

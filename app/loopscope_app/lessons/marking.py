@@ -16,6 +16,8 @@ from loopscope.check.opening import open_game
 from loopscope.check.result import CheckResult
 from loopscope.devices.schedule import schedule_device
 from loopscope.files import blame
+from loopscope.fix.fixing import fix
+from loopscope.fix.result import FixResult
 from loopscope.hosts.runs import Request, Run, Track
 from loopscope.progress import Progress
 from loopscope_app.lessons.lab import ORIGINAL, command_for
@@ -63,6 +65,11 @@ def mark(script: Path, progress: Progress = lambda fraction: None) -> Marks:
     )
     original, own = (_at_sixty(each, progress) for each in (ORIGINAL, script))
     return Marks(result, list(_differences(original, own)), code)
+
+
+def patch_for(script: Path, progress: Progress) -> FixResult:
+    _proofread(script)
+    return fix(command_for(script), seconds=SECONDS, progress=progress)
 
 
 def _proofread(script: Path) -> str:

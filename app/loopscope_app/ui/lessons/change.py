@@ -10,7 +10,7 @@ from loopscope_app.lessons.lesson import Check, Step
 from loopscope_app.lessons.listing import LANGUAGES
 from loopscope_app.timers import timer
 from loopscope_app.ui.lessons.editor import LessonCode
-from loopscope_app.ui.lessons.step import Desk, StepPanel
+from loopscope_app.ui.lessons.step import SHOW_ME, Desk, StepPanel
 from loopscope_app.ui.panels.controls import PolicyChoice, SceneChoice, SettingList
 from loopscope_app.ui.widgets.parts import (
     Choice,
@@ -24,7 +24,6 @@ from loopscope_app.ui.widgets.parts import (
 )
 
 REST = 500  # ms; the values that a slider passes on its way are not attempts
-SHOW_ME = "See the answer. Your results will say “shown”, and not “solved”."
 
 
 class ChangePanel(StepPanel):

@@ -19,7 +19,7 @@ from loopscope_app.timers import timer
 from loopscope_app.ui.lessons.heading import Heading
 from loopscope_app.ui.lessons.lab_marks import MarksPanel
 from loopscope_app.ui.lessons.notebook import Notebook
-from loopscope_app.ui.lessons.step import GoTo
+from loopscope_app.ui.lessons.step import SHOW_ME, GoTo
 from loopscope_app.ui.widgets.banner import Banner
 from loopscope_app.ui.widgets.parts import boxed, button, card, column, label, row, scrolling
 from loopscope_app.ui.widgets.prose import Prose
@@ -50,7 +50,9 @@ class LabPage(QWidget):
         ]
         playing = label("1. Play it", "title"), Prose(text["play"]), row(*self._plays, None)
         self._mark = button("Mark it", "Check your copy.", self.marks.mark, primary=True)
-        self.marks.busy.connect(self._mark.setDisabled)
+        show_me = button("Show me", SHOW_ME, self.marks.show_me)
+        for each in (self._mark, show_me):
+            self.marks.busy.connect(each.setDisabled)
         marking = label(
             "Save your file. Loopscope then plays it on several machines, and compares them."
         )
@@ -59,7 +61,9 @@ class LabPage(QWidget):
             Prose(text[""]),
             card("info", *playing, self._problem),
             card("info", label("2. Fix it", "title"), Prose(text["change"]), self._whereabouts()),
-            card("info", label("3. Have it marked", "title"), marking, row(self._mark, None)),
+            card(
+                "info", label("3. Have it marked", "title"), marking, row(self._mark, show_me, None)
+            ),
             None,
             spacing=10,
         )

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from loopscope import LoopscopeError
 from loopscope.check.result import CheckFinding, DeviceRun
+from loopscope.fix.result import FixResult
 from loopscope_app.jobs import Job
 from loopscope_app.lessons import course, lab
 from loopscope_app.lessons.lab import Lab
-from loopscope_app.lessons.marking import Marks, mark
+from loopscope_app.lessons.marking import Marks, mark, patch_for
 from loopscope_app.timers import timer
 from loopscope_app.ui.lessons.notebook import Notebook
 from loopscope_app.ui.lessons.step import GoTo
@@ -30,6 +31,7 @@ from loopscope_app.ui.widgets.parts import (
     row,
 )
 from loopscope_app.ui.widgets.prose import Prose
+from loopscope_app.ui.widgets.snippet import Code
 from loopscope_app.ui.widgets.source_lines import SourceLines
 
 COLOURS = {"same": "updates", "differs": "lost", "unknown": "buffer"}
@@ -46,7 +48,9 @@ class MarksPanel(QWidget):
         self._bar = describe(progress_bar(), "Progress", "How far the marking has come.")
         self._watching = timer(self, self._show_progress, 100)
         cancel = button("Cancel", "Stop the marking.", self.cancel)
-        self._working = card("info", label("Marking…", "title"), row(self._bar, cancel, spacing=10))
+        self._working = card(
+            "info", label("Playing your game…", "title"), row(self._bar, cancel, spacing=10)
+        )
         self._working.hide()
         self._cards = column(_cover(), spacing=8)
         self.setLayout(column(self._working, self._cards, None, spacing=8))
@@ -54,6 +58,20 @@ class MarksPanel(QWidget):
     def mark(self) -> None:
         self.job.start(lambda progress: mark(lab.hand_out(), progress), self._take)
         # Earlier marks must not be taken for those of the game as it is now.
+        self._show(_cover(), busy=True)
+
+    def show_me(self) -> None:
+        """The code is a patch that has been played, and it is not applied."""
+
+        def show(result: FixResult) -> None:
+            parts: list[QWidget] = [label(result.headline, "headline"), label(result.summary)]
+            if result.patch:
+                self._notebook.show("lab")
+                advice = "Replace each line that starts with − by those that start with +."
+                parts += [label(advice, "muted"), Code(result.patch.rstrip(), most_lines=30)]
+            self._show(*parts)
+
+        self.job.start(lambda progress: patch_for(lab.hand_out(), progress), show)
         self._show(_cover(), busy=True)
 
     def cancel(self) -> None:

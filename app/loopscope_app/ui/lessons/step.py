@@ -15,6 +15,7 @@ from loopscope_app.ui.lessons.notebook import Notebook
 from loopscope_app.ui.widgets.parts import boxed, button, card, column
 from loopscope_app.ui.widgets.prose import Prose
 
+SHOW_ME = "See the answer. Your results will say “shown”, and not “solved”."
 GoTo = Callable[[str | None], object]
 """Opens a lesson by name, or with None leaves the course."""
 

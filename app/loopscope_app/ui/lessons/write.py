@@ -11,10 +11,9 @@ from loopscope_app.lessons.exercises.exercise import Attempt
 from loopscope_app.lessons.lesson import Step
 from loopscope_app.sources.setup import Setup
 from loopscope_app.timers import timer
-from loopscope_app.ui.lessons.change import SHOW_ME
 from loopscope_app.ui.lessons.editor import Editor
 from loopscope_app.ui.lessons.source import AttemptSource
-from loopscope_app.ui.lessons.step import Desk, StepPanel
+from loopscope_app.ui.lessons.step import SHOW_ME, Desk, StepPanel
 from loopscope_app.ui.widgets.parts import boxed, button, card, column, label, refill, row
 from loopscope_app.ui.widgets.prose import Prose
 from loopscope_app.ui.widgets.snippet import Code
