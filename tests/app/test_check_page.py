@@ -205,4 +205,4 @@ def test_a_game_in_which_nothing_moves_gets_its_next_step(user, game, tmp_path):
     user.window.my_game.check(game)
     result = result_of(user)
     user.sees("UNKNOWN")
-    user.sees(result.next_step)
+    user.sees(result.next_step.replace("`", ""))

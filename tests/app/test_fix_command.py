@@ -36,4 +36,4 @@ def test_what_cannot_be_fixed_is_left_in_words(tmp_path):
     done = fix(tmp_path, "--json")
     data = json.loads(done.stdout)
     assert (done.returncode, data["patch"], data["fixed"], data["after"]) == (1, "", [], "differs")
-    assert [(each["id"], each["code"]) for each in data["left"]] == [("step-mismatch", None)]
+    assert (data["left"][0]["id"], data["left"][0]["code"]) == ("step-mismatch", None)

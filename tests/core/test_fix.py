@@ -46,6 +46,15 @@ def main():
         pygame.display.update()
 main()
 """
+PYGLET = """\
+import pyglet
+window, ball = pyglet.window.Window(64, 48), pyglet.shapes.Circle(0, 9, 3)
+def update(dt):
+    ball.x += 2
+window.on_draw = ball.draw
+pyglet.clock.schedule_interval(update, 1 / 60)
+pyglet.app.run()
+"""
 
 # The set-up, the frame, the game's cap, and what the patch has to hold.
 CURES = {
@@ -114,6 +123,13 @@ def test_the_frames_time_is_passed_down_in_the_games_own_unit(tmp_path):
     assert fix(game, write=True).after == "same"
     for line in ("update(self, elapsed)", "1.5 * elapsed / TUNED_DT_MS", "enemies.update(elapsed)"):
         assert line in game.read_text()
+
+
+def test_an_engines_update_keeps_its_lines_and_gets_a_fixed_step(tmp_path):
+    (game := tmp_path / "game.py").write_text(PYGLET)
+    result = fix(game, hz=30, seconds=2)
+    assert result.after == "same"
+    assert "+def step_once(dt):\n     ball.x += 2\n" in result.patch
 
 
 def test_a_second_fix_finds_nothing_to_do(tmp_path):
