@@ -51,7 +51,6 @@ def fix(
             press=press,
             input=tape,
             ignore=ignore,
-            notes=fail_on == "note",
             pictures=html is not None,
             network=network,
             source=source,

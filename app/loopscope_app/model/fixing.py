@@ -41,7 +41,6 @@ def fix_game(game: MyGame, checked: "CheckResult") -> Search:
             seconds=game.seconds,
             press=game.keys or checked.presses,  # it need not find its way in again
             input=game.input or None,
-            notes=all(each.severity == "note" for each in checked.findings),
             pictures=True,
             source=source_of(game),
             progress=progress,

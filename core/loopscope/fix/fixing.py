@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from loopscope.check.checking import Plan, ignored_kinds, plan
 from loopscope.check.opening import open_game
-from loopscope.check.result import CheckFinding, CheckResult
+from loopscope.check.result import CheckResult
 from loopscope.devices import Device
 from loopscope.errors import LoopscopeError
 from loopscope.fix import as_before, own_files, python
@@ -22,7 +22,8 @@ from loopscope.progress import Progress
 from loopscope.source.model import Place
 from loopscope.tapes.tape import Tape
 
-MOST_CHECKS = 4  # of candidates; each takes about as long as the first check
+# Of candidates. Each takes about as long as the first check.
+MOST_CHECKS, MOST_CHECKS_FOR_NOTES = 4, 2
 
 Folder = str | os.PathLike[str] | None
 
@@ -36,7 +37,6 @@ def fix(
     press: Sequence[str] = (),
     input: Tape | str | os.PathLike[str] | None = None,
     ignore: Collection[str] = (),
-    notes: bool = False,
     pictures: bool = False,
     network: bool = False,
     source: Folder = None,
@@ -46,12 +46,12 @@ def fix(
 ) -> FixResult:
     """A patch that makes a game play the same everywhere, and at home as it did before.
 
-    It takes the options of `check`. `source` is the folder behind a URL. With `notes`, what only
-    changes the look is fixed too. No file changes without `write`.
+    It takes the options of `check`. `source` is the folder behind a URL. No file changes without
+    `write`.
     """
     chosen = plan(hz, devices, seconds, press, input)
     with proving(game, chosen, ignored_kinds(ignore), network, source, cwd, progress) as prover:
-        search = _Search(prover, notes)
+        search = _Search(prover)
         search.run()
         result = search.result()
         if pictures and result.change:
@@ -100,9 +100,9 @@ class _Attempt(NamedTuple):
 
 
 class _Search:
-    def __init__(self, prover: Prover, notes: bool) -> None:
-        self._prover, self._notes = prover, notes
-        self.best = self._start = _Attempt(prover.original)
+    def __init__(self, prover: Prover) -> None:
+        self._prover = prover
+        self.best = _Attempt(prover.original)
         self._rejected: list[tuple[Candidate, str]] = []
         self._tried: list[dict[str, bytes]] = []
         self._checks = 0
@@ -115,19 +115,21 @@ class _Search:
             self._try_from(start := self.best)
 
     def _is_over(self) -> bool:
-        return self._checks >= MOST_CHECKS or not self._faults(self.best.checked.result)
+        left = self.best.checked.result.findings
+        only_notes = all(each.severity == "note" for each in left)
+        return not left or self._checks >= (MOST_CHECKS_FOR_NOTES if only_notes else MOST_CHECKS)
 
     def _try_from(self, start: _Attempt) -> None:
         checked = start.checked
         sources = {**self._prover.sources, **checked.patch.after}
-        faults = self._faults(checked.result)
+        faults = checked.result.findings
         problem = Problem(
             checked.result, faults, sources, checked.statements, checked.procedure.home
         )
         for candidate in patchers(checked.result.language)[0](problem):
             attempt = self._try(start, candidate)
             # One cure can uncover another fault: gravity that goes by time shows integration error.
-            kinds = {each.id for each in self._faults(attempt.checked.result)} if attempt else set()
+            kinds = {each.id for each in attempt.checked.result.findings} if attempt else set()
             is_uncovered = kinds and kinds.isdisjoint(each.id for each in faults)
             if attempt and is_uncovered and not self._is_over():
                 self._try_from(attempt)
@@ -154,15 +156,12 @@ class _Search:
         if self._is_better(attempt.checked):
             self.best = attempt
         else:
-            reason = next((each.message for each in self._faults(result)), result.summary)
+            reason = next((each.message for each in result.findings), result.summary)
             self._reject(candidate, f"But then: {reason}")
         return attempt
 
     def _reject(self, candidate: Candidate, why: str) -> None:
         self._rejected.append((candidate, f"{candidate.summary} {why}"))
-
-    def _faults(self, result: CheckResult) -> list[CheckFinding]:
-        return [each for each in result.findings if self._notes or each.severity != "note"]
 
     def _still_faulty(self, checked: Checked) -> set[str]:
         """Its faulty statements by the ids that they had at first, and its crashes."""
@@ -170,7 +169,7 @@ class _Search:
         old_ids = as_before.counterparts(old, checked.statements, checked.patch)
         return {
             name
-            for finding in self._faults(checked.result)
+            for finding in checked.result.findings
             for name in [old_ids.get(e.id, f"new {e.id}") for e in finding.statements]
             or [finding.id]
         }
@@ -188,13 +187,13 @@ class _Search:
         rejected = [why for each, why in self._rejected if each not in steps]
         if not likeness:
             why = self._why_no_patch(before)
-            word = "Not fixed" if self._faults(before) else "No patch"
+            word = "Not fixed" if before.findings else "No patch"
             left_over = before.findings
             return FixResult(patch, [], left_over, before, before, word, why, rejected=rejected)
         left = self._still_faulty(checked)
         fixed = [
             replace(finding, code=patch.text, lines=[*dict.fromkeys(gone)] or finding.lines)
-            for finding in self._faults(before)
+            for finding in before.findings
             if (gone := [each.place for each in finding.statements if each.id not in left])
             or not (finding.statements or finding.id in left)
         ]
@@ -204,7 +203,7 @@ class _Search:
             [replace(f, lines=[self._as_now(p) for p in f.lines]) for f in checked.result.findings],
             before,
             checked.result,
-            "Partly fixed" if self._faults(checked.result) else "Fixed",
+            "Partly fixed" if checked.result.findings else "Fixed",
             " ".join(dict.fromkeys(step.summary for step in steps)),
             [likeness.in_words(before.home_fps), checked.in_words()],
             [*dict.fromkeys(step.limits for step in steps if step.limits)],
@@ -224,10 +223,9 @@ class _Search:
     def _why_no_patch(self, result: CheckResult) -> str:
         if result.verdict == "unknown":
             return f"There is nothing to go on. {result.summary} {result.next_step}".strip()
-        if not self._faults(result):
-            hint = " To fix the notes too, add --fail-on note." * bool(result.findings)
-            return f"There is nothing to fix.{hint}"
-        places = [place for finding in self._faults(result) for place in finding.lines]
+        if not result.findings:
+            return "There is nothing to fix."
+        places = [place for finding in result.findings for place in finding.lines]
         if places and not any(place.path in self._prover.sources for place in places):
             if any(place.path for place in places):
                 return "The lines are in a library, a bundle or another folder, so they stay."

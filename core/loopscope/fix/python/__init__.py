@@ -20,6 +20,8 @@ def candidates(problem: Problem) -> Iterator[Candidate]:
     at_loop: list[Callable[[], Candidate]] = [
         partial(cure, project, targets, problem.result) for cure in (catch_up, fixed_step)
     ]
+    if not problem.result.cap and all(each.severity == "note" for each in problem.findings):
+        at_loop = []  # a look is not worth a limit on the whole game's rate
     scaled, stepped = (partial(fix_lines, project, problem, in_steps) for in_steps in (False, True))
     cures: list[Callable[[], Candidate]] = (
         [*at_loop, scaled, stepped] if problem.result.counts_frames else [scaled, *at_loop, stepped]

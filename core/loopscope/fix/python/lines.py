@@ -45,6 +45,8 @@ def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
     """With `in_steps`, lines are run at the home rate even where they could be scaled."""
     patch = _LinePatch(project, problem.home)
     found = faults(project, problem)
+    if any(_copies_a_move(project, fault) for fault in found):
+        raise CannotEdit("a line only repeats a move that was made before it")
     if any(finding.id == "lost-press" for finding in problem.findings):
         patch.done += own_loop.keep_presses(project)
     if any(fault.kind == "rate-dependent" for fault in found):
@@ -56,6 +58,20 @@ def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
         raise CannotEdit(next(iter(patch.obstacles), "no cure for a single line fits"))
     summary = "; ".join(dict.fromkeys(patch.done))
     return Candidate(project.take_edits(), f"{summary[:1].upper()}{summary[1:]}.")
+
+
+def _copies_a_move(project: Project, fault: Fault) -> bool:
+    """As in `before = x; physics.update(); scroll += x - before`. To scale it would part the two."""
+    names = [node for node in ast.walk(fault.line) if isinstance(node, ast.Name)]
+    values = [fault.line, *filter(None, map(project.definition, names))]
+    return any(
+        isinstance(node, ast.BinOp)
+        and isinstance(node.op, ast.Sub)
+        and (earlier := project.definition(node.right))
+        and same(earlier, node.left)
+        for value in values
+        for node in ast.walk(value)
+    )
 
 
 class _LinePatch:
