@@ -141,9 +141,6 @@ class Recording:
         if removed or (self.folder / "removed.json").exists():
             self._write("removed", removed)
 
-    def store_game(self, name: str) -> None:
-        self._write("game", name)
-
     @property
     def game(self) -> str:
         """For a run whose tape does not name its game. A page is named by its address."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from loopscope.analysis import thresholds
 from loopscope.analysis.findings import Evidence, Finding, main_causes
-from loopscope.analysis.metrics import summarise
+from loopscope.analysis.metrics import summarise, visible
 from loopscope.estimates.gaps import hidden_frames
 from loopscope.replay.trace import Trace
 from loopscope.tapes.columns import Floats, Mask
@@ -48,7 +48,8 @@ class Measures:
         self.speed, self.animation_error = summary.speed, summary.animation_error_ms
         dropped = summary.dropped_frames
         self.dropped = None if dropped is None else 100 * dropped / summary.frames
-        self.drawn_share = float(trace.results.rendered.mean())
+        seen = visible(trace.tape, trace.raw_delta)
+        self.drawn_share = summary.fps * float(seen.sum()) / 1000 / max(len(seen), 1)
 
         # Loading varies from run to run, and a busy machine is not the game's doing.
         own: Mask = np.ones(len(trace), bool)

@@ -50,6 +50,3 @@ def encode(value: object) -> bytes:
     text = msgspec.json.format(msgspec.json.encode(value)).decode()
     # JSON lets these stand, but a terminal obeys them.
     return re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text).encode() + b"\n"
-
-
-_encode = encode

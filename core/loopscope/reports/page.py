@@ -47,12 +47,6 @@ def page_of(report: Report) -> bytes:
     return document(report.title, _STYLE, [f"<h1>{escape(report.title)}</h1>", *body])
 
 
-def report_page(
-    trace: Trace, findings: Sequence[Finding], ignored: Sequence[Finding] = ()
-) -> bytes:
-    return page_of(Report.of([ReportedRun.of(trace)]))
-
-
 def _alone(report: Report) -> Iterator[str]:
     (run,) = report.runs
     trace = run.trace

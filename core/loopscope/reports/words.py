@@ -53,9 +53,7 @@ def identity(found: Identity, loop: Loop | None = None) -> str:
     if len(fits) == 1:
         return f"Its loop is identified as {fits[0]}."
     if fits:
-        return (
-            f"Several loops fit: {' or '.join(fits)}. A run at another frame rate would show which."
-        )
+        return f"Several loops fit: {' or '.join(fits)}. A run at another frame rate would tell."
     if found.tried:
         return "Its loop is unknown: none that was tried fits its updates."
     return "Its loop is unknown: there are too few updates to tell."
