@@ -15,6 +15,22 @@ import web
 
 PAGES = Path(__file__).parent / "core" / "pages" / "check"
 THREE = "three@0.188.0"
+CANVAS = (
+    "<canvas></canvas><script>const context = document.querySelector('canvas').getContext('2d');\n"
+)
+
+
+def page_of(folder, code, name="index.html"):
+    (folder / name).write_text(f"{CANVAS}{code}</script>")
+    return folder / name
+
+
+def looping(body):
+    """A loop that runs `body` on its third line, and draws at `x`."""
+    return (
+        "let x = 0, frames = 0; requestAnimationFrame(function frame(now) {\n"
+        f"{body}\ncontext.fillRect(x, 0, 5, 5); requestAnimationFrame(frame); }});"
+    )
 
 
 class Own(NamedTuple):
@@ -137,7 +153,7 @@ OWN = {
     "webgl, uniform": _faulty("webgl.html", "phase += 1.2 * dt;", "phase += 0.02;"),
     "webgl, one vertex": _faulty("webgl.html", "points[3] += 0.12 * dt;", "points[3] += 0.002;"),
     "audio, only read": Own("outside.html", "same"),
-    "audio": Own("outside.html", "unknown", _CLOCK, "seconds = audio.currentTime;"),
+    "audio": Own("outside.html", "same", _CLOCK, "seconds = audio.currentTime;"),
     "worker": Own(
         "outside.html",
         "unknown",

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from harness import Row, faster, seconds, show
-from loopscope.check.runs import Request
-from loopscope.hosts.browser.check.game import FLAGS, BrowserGame
+from loopscope.hosts.runs import Request
+from loopscope.hosts.browser.virtual.game import FLAGS, BrowserGame
 
 import web
 from loopscope import check
@@ -28,7 +28,7 @@ TIMEWEB_LOOP = """(async () => {
 
 
 def with_ours(page, frames):
-    """Seconds that these frames add to a run, in which every shape and variable is followed."""
+    """Seconds that these frames add to a run, in which every statement is watched."""
     game = BrowserGame(FileTarget(page))
 
     def run(count):
