@@ -11,7 +11,7 @@ import pytest
 
 import web
 from loopscope import LoopscopeError
-from loopscope.devices import Device, load_device
+from loopscope.devices import Device
 from loopscope.devices.schedule import schedule_device
 from loopscope.hosts.browser.virtual import tab
 from loopscope.hosts.browser.virtual.game import BrowserGame
@@ -133,7 +133,7 @@ def test_animations_and_sounds_end_on_the_virtual_clock(tmp_path):
 
 def test_low_power_mode_slows_a_loop_on_a_timer(tmp_path):
     page = page_of(tmp_path, "let x = 0; setInterval(() => context.fillRect(x++, 0, 5, 5), 10);")
-    timers_only = load_device("low-power-phone").replace(update_cost=0, render_cost=0)
+    timers_only = Device.named("low-power-phone").replace(update_cost=0, render_cost=0)
     _, tracks = run(page, seconds=3, device=timers_only)
     assert tracks["x"][0].change.sum() == pytest.approx(100, abs=4)
 

@@ -93,7 +93,7 @@ def _is_about_keys(node: Node) -> bool:
     for outer, _ in zip(ancestors(node), range(CONTEXT_DEPTH), strict=False):
         if outer.type == "switch_case" and outer.parent and outer.parent.parent:
             return bool(_ABOUT_KEYS.search(field(outer.parent.parent, "value").text or b""))
-        if outer.type.endswith(("_statement", "_block")):
+        if outer.type.endswith(("_statement", "_block", "_declaration")):
             return False
         is_table = outer.type in ("pair", "variable_declarator", "assignment_expression")
         context = outer.children[0] if is_table else outer

@@ -78,7 +78,7 @@ MOVING_METHODS = _names(
 )
 VECTOR_METHODS = _names(
     "add sub subtract scale mult multiply div divide multiplyScalar divideScalar addScalar "
-    "addScaledVector lerp slerp rotate translate move moveTo applyAxisAngle applyQuaternion "
+    "addScaledVector lerp slerp rotate translate move applyAxisAngle applyQuaternion "
     "moveForward moveRight"
 )
 """These move a vector or an engine's object, but other things have methods of the same names."""

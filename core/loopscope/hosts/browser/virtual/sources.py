@@ -29,6 +29,7 @@ LARGEST_MINIFIED = 100_000  # bytes
 MINIFIED_LINE = 300  # bytes, on average
 FADE = "fade"  # what virtual/watch/fades.js books
 _PUBLISHED = re.compile(rb"\A\s*/\*!|\bdefine\.amd\b")
+_IMPORT = re.compile(rb"""\bimport\b|\bfrom\s*["']""")
 _HASH_POLICY = re.compile(rb"'sha(256|384|512)-")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -197,12 +198,18 @@ def _offset_as_read(script: _Script, line: int, column: int) -> int:
 
 
 def _as_built(file: File) -> bytes:
+    """The user's file. In the map of a plain module, Vite has it with its imports rewritten."""
+
+    def code(body: bytes) -> list[bytes]:
+        lines = body.removeprefix(BOM_UTF8).splitlines()
+        return [each.strip() for each in lines if each.strip() and not _IMPORT.search(each)]
+
     on_disk = Path(file.place.path).read_bytes()
-    if on_disk.removeprefix(BOM_UTF8).split() != file.body.removeprefix(BOM_UTF8).split():
+    if code(on_disk) != code(file.body):
         raise LoopscopeError(
             f"{file.place.file} has changed since the game was built: build it again"
         )
-    return file.body
+    return on_disk
 
 
 def _patched(served: bytes, old: bytes, new: bytes, name: str) -> bytes:

@@ -8,10 +8,13 @@ import { Statement } from "../watch/tracks.js";
 import { noteBodies } from "./bodies.js";
 import { whileStopped } from "./stops.js";
 
+const EXCALIBUR_STEP =
+  "Excalibur adds a whole frame's acceleration before it moves an actor, so a jump is lower when frames are long. Give it a fixed step: new ex.Engine({ fixedUpdateFps: 60 })";
+
 /** @param {any} engine */
 function followExcalibur(engine) {
   log.engines.add("excalibur");
-  const statement = new Statement({ name: "actors", frames: callers(), fault: "" });
+  const statement = new Statement({ name: "actors", frames: callers(), fault: EXCALIBUR_STEP });
   wrap(engine, "_update", (update) => (ms) => {
     update.call(engine, ms);
     if (!statement.run()) return;
