@@ -6,8 +6,6 @@ import time
 from pathlib import Path
 
 from harness import Row, faster, seconds, show
-from loopscope.hosts.runs import Request
-from loopscope.hosts.browser.virtual.game import FLAGS, BrowserGame
 
 import web
 from loopscope import check
@@ -16,6 +14,8 @@ from loopscope.devices.schedule import schedule_device
 from loopscope.hosts.browser.browser import Browser
 from loopscope.hosts.browser.page import Listener, Page
 from loopscope.hosts.browser.site import Site
+from loopscope.hosts.browser.virtual.game import FLAGS, BrowserGame
+from loopscope.hosts.runs import Request
 from loopscope.hosts.target import FileTarget
 from page_corpus import OWN
 

@@ -88,7 +88,9 @@ def test_the_frames_time_is_known_by_where_it_comes_from():
 
 
 def test_inline_scripts_keep_the_pages_lines():
-    page = "<p>é</p>\n<script type=x-shader>a</script>\n<script>\nf = () => x++ // loopscope: ignore"
+    page = (
+        "<p>é</p>\n<script type=x-shader>a</script>\n<script>\nf = () => x++ // loopscope: ignore"
+    )
     (statement,) = read(page + "\n</script>", "index.html").code.statements
     assert (statement.place.line, statement.ignored) == (4, True)
 

@@ -87,7 +87,9 @@ def test_the_clock_is_stopped_and_statements_are_held(tmp_path):
 )
 def test_a_step_is_one_track_of_one_statement(tmp_path, setup, body, name):
     _, tracks = run(page_of(tmp_path, setup + looping(body)))
-    moving = {key: [t.change.tolist() for t in each if t.change.any()] for key, each in tracks.items()}
+    moving = {
+        key: [t.change.tolist() for t in each if t.change.any()] for key, each in tracks.items()
+    }
     assert {key: each for key, each in moving.items() if each} == {name: [[2] * 60]}
 
 
@@ -164,7 +166,7 @@ def server():
             self.end_headers()
             self.wfile.write(f"<link rel=icon href=data:,>{CANVAS}{SENDER}</script>".encode())
 
-        do_GET = do_PUT = do_POST = do_DELETE = answer  # noqa: N815
+        do_GET = do_PUT = do_POST = do_DELETE = answer
         log_message = lambda *_: None  # noqa: E731
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as served:

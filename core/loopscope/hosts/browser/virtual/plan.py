@@ -45,7 +45,7 @@ def _slots(request: Request) -> dict[str, Any]:
         "stopped": [False, *stopped.tolist()],
         "locked": schedule.locked,
         "grain": schedule.grain,
-        "timerGrain": getattr(schedule, "timer_grain", 0),
+        "timerGrain": schedule.timer_grain,
     }
 
 
