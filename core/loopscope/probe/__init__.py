@@ -16,8 +16,9 @@ from .engines import install, keys, runner
 from .imports import ImportWatcher
 from .inputs import Inputs
 from .observer import Update
-from .recording import Options, Recording
+from .recording import Recording
 from .signs import CALLED
+from .taping import Options
 
 __all__ = ["frame", "start", "update"]
 
@@ -39,6 +40,10 @@ def start_with(options: Options) -> None:
     if _observer.start(options):
         install(_observer, is_steered=options.steered)
         ImportWatcher.bound(runner.PATCHES, _observer).install()
+        if options.live:
+            from . import own_loops  # it needs more of Loopscope than a copy of the probe has
+
+            _observer.engines.append(own_loops.install(_observer, _observer.note_columns))
         if options.keys:
             ImportWatcher.bound(keys.PATCHES, Inputs(_observer)).install()
 

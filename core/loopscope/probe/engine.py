@@ -32,6 +32,12 @@ class Engine:
         """Go back to the game's own settings, which were these before the first change."""
         self.change(settings, policy)
 
+    def borrow(self, is_on: bool) -> None:
+        """Put the game's once-a-frame step in an accumulator, or take it out again."""
+
+    def describe(self, abilities: dict[str, Any]) -> None:
+        """Add what only this engine can tell of the game's loop."""
+
     def timer_rate(self) -> float:
         """The rate of the timer that is now running the game's code, if it is not the frames'."""
         return 0

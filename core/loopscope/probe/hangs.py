@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from time import perf_counter_ns
-from typing import TYPE_CHECKING
 
 from .clocks import MS
 from .places import Stack, stack_data
+from .steering import Steering
 from .stopwatch import BUSY, HELD
-
-if TYPE_CHECKING:
-    from .recording import Recording
+from .taping import Taping
 
 STALLED = 300 * MS  # the frames before this one are written out, in case the game is killed
 HUNG = 2000 * MS  # no game that is running takes this long over one frame
@@ -18,8 +16,8 @@ AGAIN = 1.25  # a hang is noted anew each time that it has grown by this much
 
 
 class Hangs:
-    def __init__(self, observer: Recording) -> None:
-        self._observer = observer
+    def __init__(self, observer: Taping, steering: Steering) -> None:
+        self._observer, self._steering = observer, steering
         self._frame_began = 0
         self._next_note = 0.0
         self._stack: Stack | None = None
@@ -36,12 +34,12 @@ class Hangs:
     def finish(self, error: BaseException | None) -> None:
         """Write the last of the tape. A game that then ended by itself did not hang."""
         observer = self._observer
-        observer.steering.listen()
+        self._steering.listen()
         noted = self._stack is not None and self._is_same_frame()
         if noted or observer.last_row_is_whole:
             observer.close_last_row()
         observer.tape.flush()
-        interrupted = observer.steering.signalled or isinstance(error, KeyboardInterrupt)
+        interrupted = self._steering.signalled or isinstance(error, KeyboardInterrupt)
         if noted and (interrupted or observer.is_due()):
             self._note(perf_counter_ns() - self._frame_began)
 
@@ -59,7 +57,7 @@ class Hangs:
         age = perf_counter_ns() - self._frame_began
         if age < HUNG:
             return
-        observer.steering.listen()
+        self._steering.listen()
         if age >= self._next_note and observer.stopwatch.phase in BUSY:
             self._next_note, self._stack = age * AGAIN, sampler.game_stack()
             self._note(age)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .recording import Recording
+from .taping import Taping
 
 
 class Inputs:
-    def __init__(self, observer: Recording) -> None:
+    def __init__(self, observer: Taping) -> None:
         self._observer = observer
         self._held: set[tuple[str, str]] = set()
         self._position: tuple[int, int] | None = None

@@ -1,6 +1,6 @@
 """What the engines' adapters tell of a game, and ask of its clock.
 
-A `Recording` follows the game on the real clock, and a check's `Session` on a virtual one.
+A `Recording` follows the game on the real clock, and a check's `VirtualRun` on a virtual one.
 """
 
 from __future__ import annotations

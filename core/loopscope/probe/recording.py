@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import atexit
-import math
 import os
 import sys
 from _thread import get_ident
 from contextlib import suppress
-from pathlib import Path
 from time import perf_counter_ns
-from typing import Any, NamedTuple
 
 from .causes import Causes
-from .clocks import MS, RealClock
+from .clocks import MS
 from .engine import Engine
 from .hangs import Hangs
-from .link import Link
-from .observer import Observer
-from .output import Output, say
+from .output import say
 from .sampler import Sampler
 from .sites import Sites
 from .steering import Steering
 from .stopwatch import IDLE
 from .tapes import TapeWriter
+from .taping import Options, Taping
 
 FLUSH = 200 * MS  # a killed game loses no more than this and one frame
 LIVE_FLUSH = 40 * MS  # often enough for plots to move smoothly
@@ -33,43 +29,14 @@ VERSIONED = ("pygame", "pyglet", "arcade", "pymunk", "pyxel", "raylib", "panda3d
 LOWEST_RATE, HIGHEST_RATE = 0.1, 10_000  # Hz; a tape with another would be refused
 
 
-class Options(NamedTuple):
-    path: str = ""
-    first_path: str = ""
-    """Where the first tape goes, while an older one stands at `path`."""
-    seconds: float | None = None
-    keys: bool = False
-    live: bool = False
-    steered: bool = False
-    link: str | None = None
-    controller: int = 0
-    origin: dict[str, Any] | None = None
-    """For the tape's header."""
-
-
-class Recording(Observer):
-    clock: RealClock
-
-    def __init__(self) -> None:
-        super().__init__(RealClock())
-        self.options = Options()
-        self._prepare()
-
+class Recording(Taping):
     def _prepare(self) -> None:
-        """All that a forked child must not share with its parent."""
-        self._forget_frames()
-        self.link = Link(self.options.link, self.options.controller)
-        self.tape = TapeWriter(self.new_output())
-        self.steering, self.hangs, self.sites = Steering(self), Hangs(self), Sites(self)
-        self.engines: list[Engine] = []
-        self.engine_name = ""
-        self.sampler: Sampler | None = None
-        self.first_frame = 0
+        super()._prepare()
+        self.steering, self.sites = Steering(self), Sites(self)
+        self.hangs = Hangs(self, self.steering)
         self._causes: Causes | None = None
-        self._deadline = math.inf
         self._flushed = 0
         self._written_rate = 0.0
-        self._named_loop: object = None
 
     def start(self, options: Options) -> bool:
         if self.options.path:
@@ -82,12 +49,6 @@ class Recording(Observer):
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._after_fork)
         return True
-
-    def new_output(self) -> Output:
-        path, first = Path(self.options.path), Path(self.options.first_path or self.options.path)
-        output = Output(path, first, self.link.report_unwritten)
-        output.header["language"] = "python"
-        return output
 
     def beat(self, sign: int, site: object, engine: Engine, tape: TapeWriter | None = None) -> None:
         """The game gave a sign of a new frame. A Runner brings its own `tape`."""
@@ -108,9 +69,6 @@ class Recording(Observer):
         if self.is_due():
             raise SystemExit  # as if the game had called sys.exit
 
-    def is_due(self) -> bool:
-        return self.steering.ending or perf_counter_ns() >= self._deadline
-
     def refresh_rate(self, real: float) -> float:
         real = super().refresh_rate(real)
         return self.steering.pacer.hz if self.steering.pacer else real
@@ -118,15 +76,10 @@ class Recording(Observer):
     def note_site(self, what: str, function: object = None, **facts: object) -> None:
         self.sites.note(what, function, facts)
 
-    def name_loop(self, policy: str, settings: dict[str, Any]) -> None:
-        if (self.tape, policy, settings) != self._named_loop:
-            self._named_loop = self.tape, policy, settings
-            self.tape.flush_rows_before({"type": "loop", "policy": policy, "settings": settings})
-
     def flush(self) -> None:
         self._flushed = perf_counter_ns()
         self.sites.look_again()
-        self.tape.flush()
+        super().flush()
         self.steering.review()
 
     def fail(self, error: Exception) -> None:
@@ -158,15 +111,6 @@ class Recording(Observer):
                 self._causes.close()
                 self.link.report("finished", pid=os.getpid())
 
-    def close_last_row(self) -> None:
-        # Whether it would have been drawn is not known.
-        self.tape.next_row(None, self.updates, self.presents)
-
-    @property
-    def last_row_is_whole(self) -> bool:
-        """The game may have ended before its last frame came to the updates."""
-        return bool(self.updates) or not self.has_updated
-
     def _wait_for_device(self) -> None:
         self.steering.pace(self.has_updated)
 
@@ -195,7 +139,7 @@ class Recording(Observer):
         if not self.sampler:
             self.thread, self.first_frame = get_ident(), self.clock.now()
             if self.options.seconds is not None:
-                self._deadline = perf_counter_ns() + self.options.seconds * 1e9
+                self.deadline = min(self.deadline, perf_counter_ns() + self.options.seconds * 1e9)
             self.sampler = Sampler(self.stopwatch, self.hangs.look, self.fail)
             self._causes = Causes(self.sampler)
             self.link.report("started", pid=os.getpid())

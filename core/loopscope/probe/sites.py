@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from .places import Stack, definition, here, place_data
 from .signs import PRESENTED
-
-if TYPE_CHECKING:
-    from .recording import Recording
+from .taping import Taping
 
 KINDS = ("cap", "step")
 
@@ -16,7 +12,7 @@ KINDS = ("cap", "step")
 class Sites:
     """Walking the stack is too dear for every frame, so each is looked for once between flushes."""
 
-    def __init__(self, observer: Recording) -> None:
+    def __init__(self, observer: Taping) -> None:
         self._observer = observer
         self._wanted = set(KINDS)
         self._known: dict[str, dict[str, object]] = {}

@@ -7,16 +7,14 @@ that counts frames and one that reads a clock slow down alike, and neither can t
 from __future__ import annotations
 
 from time import perf_counter_ns, sleep
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .clocks import MS
 from .engine import Engine
 from .pacing import Pacer
 from .places import game_folder
 from .stopwatch import DEVICE_WAIT, DEVICE_WORK, HELD
-
-if TYPE_CHECKING:
-    from .recording import Recording
+from .taping import Taping
 
 LISTEN_EVERY = 5 * MS  # while the game is held
 ALWAYS = ("device", "hitch", "pause", "slow_motion", "breakpoints")
@@ -24,9 +22,7 @@ NO_LOSS = 1e-6  # ms
 
 
 class Steering:
-    def __init__(self, observer: Recording) -> None:
-        self.ending = False
-        """The game has been told to end."""
+    def __init__(self, observer: Taping) -> None:
         self.signalled = False
         self.pacer: Pacer | None = None
         self.speed = 1.0
@@ -44,7 +40,8 @@ class Steering:
     def listen(self) -> None:
         """Take in commands. The sampler does this too, for a game that hangs."""
         for command in self._observer.link.receive():
-            self.ending = self.ending or command["type"] == "exit"
+            if command["type"] == "exit":
+                self._observer.deadline = 0
             self.signalled = self.signalled or command["type"] == "signalled"
             self._commands.append(command)
 
@@ -118,7 +115,7 @@ class Steering:
         while True:
             while self._commands and not self._stepping:
                 self._obey(self._commands.pop(0))
-            if self._stepping or self.ending or observer.is_due():
+            if self._stepping or observer.is_due():
                 return
             if self._paused:
                 self._announce_halt()
@@ -148,6 +145,11 @@ class Steering:
         kind, text = command["type"], command.get("text", "")
         if kind == "loop":
             self._change(command["settings"], command["policy"])
+        elif kind == "borrow":
+            self._change({}, None)
+            for engine in self._observer.engines:
+                engine.borrow(command["on"])
+            self.review()
         elif kind == "device":
             self._impose(command["pacing"])
         elif kind == "slow_motion":
@@ -214,7 +216,7 @@ class Steering:
                 self._paused, self._reason = True, words
                 return
 
-    def _describe(self) -> dict[str, object]:
+    def _describe(self) -> dict[str, Any]:
         observer = self._observer
         values: dict[str, object] = {}
         cannot: dict[str, str] = {}
@@ -226,7 +228,7 @@ class Steering:
         controls = [*(["settings"] if values else []), *(["policy"] if any_policy else []), *ALWAYS]
         cannot.setdefault("settings", "This game's loop has no setting that can be reached.")
         cannot.setdefault("policy", "Only a game on Loopscope's Runner can change its policy.")
-        return {
+        abilities = {
             "engine": observer.engine_name,
             "controls": controls if observer.options.live else [],
             "values": values,
@@ -236,3 +238,6 @@ class Steering:
             "follows_display": observer.waits_for_display is not False,
             "folder": str(game_folder()),
         }
+        for engine in observer.engines:
+            engine.describe(abilities)
+        return abilities

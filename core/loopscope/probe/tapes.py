@@ -17,6 +17,8 @@ Seen = tuple[object, float, float]
 """An update: what it advanced, such as one of several spaces; its length; and its cost."""
 Timing = tuple[int, list[int]]
 """A frame's delta, and the part of it spent in each phase, in nanoseconds."""
+Row = tuple[Timing, list[Seen], bool, dict[str, float]]
+"""With whether it was drawn, and any columns that the game's own loop gives."""
 
 
 class LastFrame(NamedTuple):
@@ -42,11 +44,13 @@ class TapeWriter:
         self.frame = 0
         """The number of the open row, which is how many have been closed."""
         self.has_updates = False
+        self.columns: dict[str, float] = {}
+        """More of them, for the open row."""
         self.lock = RLock()
         """The sampler flushes for a game that hangs."""
         self._open: Timing | None = None
-        self._rows: list[tuple[Timing, list[Seen], bool]] = []
-        self._last: tuple[Timing, list[Seen], bool] | None = None
+        self._rows: list[Row] = []
+        self._last: Row | None = None
         self._lines: list[bytes] = []
         self._world: object = None
         self._step = 0.0
@@ -59,15 +63,15 @@ class TapeWriter:
     def next_row(self, timing: Timing | None, updates: list[Seen], drawn: bool) -> None:
         """Close the open row with what its frame did, and open the next."""
         if self._open:
-            self._last = self._open, updates, drawn
+            self._last = self._open, updates, drawn, self.columns
             self._rows.append(self._last)
             self.frame += 1
-        self._open = timing
+        self._open, self.columns = timing, {}
 
     def last_frame(self) -> LastFrame | None:
         if not self._last:
             return None
-        (delta, _), updates, _ = self._last
+        (delta, _), updates, _, _ = self._last
         return LastFrame(delta / 1e6, len(self._of_one_world(updates)))
 
     def event(self, kind: str, data: dict[str, object], text: str = "", offset: int = 0) -> None:
@@ -90,8 +94,8 @@ class TapeWriter:
                 frames = self._frames_line(rows) if rows else b""
                 self.output.write(b"".join(take(self._lines)) + frames)
 
-    def _frames_line(self, rows: list[tuple[Timing, list[Seen], bool]]) -> bytes:
-        timings, updates, drawn = zip(*rows)
+    def _frames_line(self, rows: list[Row]) -> bytes:
+        timings, updates, drawn, more = zip(*rows)
         deltas = [min(delta / 1e6, LONGEST) for delta, _ in timings]
         frames: dict[str, object] = {"type": "frames", "raw_delta": deltas}
         frames.update(split_columns(timings))
@@ -99,6 +103,9 @@ class TapeWriter:
             self.has_updates = True
             self.testable = ("longer_than", "updates_at_least", "no_update")
             frames.update(self._update_columns(updates))
+        for name in {name for columns in more for name in columns}:
+            usual = deltas if name == "accepted" else [0] * len(deltas)
+            frames[name] = [columns.get(name, value) for columns, value in zip(more, usual)]
         # If none was ever seen to be drawn, the game draws in a way that is not watched.
         self._draws = self._draws or any(drawn)
         if self._draws and not all(drawn):

@@ -23,7 +23,7 @@ from loopscope.hosts.python.outcome import LOOPS
 from loopscope.hosts.running import GameOptions
 from loopscope.hosts.target import CommandTarget
 from loopscope.probe.hangs import HUNG
-from loopscope.probe.recording import Options
+from loopscope.probe.taping import Options
 
 STARTUP = Path(__file__).parents[2] / "probe" / "startup"
 LOADING_SECONDS = 15.0  # allowed for a game to reach its first frame, when something waits on it

@@ -8,26 +8,26 @@ import types
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PROBE = HERE.parent
+INSIDE = "loopscope_inside"
+"""Loopscope's package, without its __init__, which needs more than the game may have."""
+
+
+def add_package(name: str, folder: Path) -> None:
+    sys.modules[name] = types.ModuleType(name)
+    sys.modules[name].__path__ = [str(folder)]
 
 
 def start_recording(options: str) -> None:
-    spec = importlib.util.spec_from_file_location("loopscope_probe", PROBE / "__init__.py")
-    if spec and spec.loader and spec.name not in sys.modules:
-        probe = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(probe)
-        probe.start_with(probe.Options(**json.loads(options)))
+    probe = sys.modules["loopscope_probe"] = importlib.import_module(f"{INSIDE}.probe")
+    probe.start_with(probe.Options(**json.loads(options)))
 
 
 def start_in_a_copy(folder: Path) -> None:
-    # Only these packages' folders are wanted. Their __init__ needs more than the game may have.
-    for name, path in (("loopscope_check", PROBE.parent), ("loopscope_check.probe", PROBE)):
-        sys.modules[name] = types.ModuleType(name)
-        sys.modules[name].__path__ = [str(path)]
+    add_package(f"{INSIDE}.probe", HERE.parent)  # its __init__ is the recorder
     try:
         settings = json.loads((folder / "settings.json").read_bytes())
-        guard = importlib.import_module("loopscope_check.probe.guard")
-        virtual = settings["request"] and importlib.import_module("loopscope_check.probe.virtual")
+        guard = importlib.import_module(f"{INSIDE}.probe.guard")
+        virtual = settings["request"] and importlib.import_module(f"{INSIDE}.probe.virtual")
         guard.install(folder, settings)
         if virtual:
             virtual.start(folder, settings)
@@ -50,6 +50,7 @@ def run_the_hidden_one() -> None:
 
 # If a recording cannot start, Python says so in a line or two and goes on to the game.
 try:
+    add_package(INSIDE, HERE.parents[1])
     if "LOOPSCOPE_CHECK" in os.environ:
         start_in_a_copy(Path(os.environ["LOOPSCOPE_CHECK"]))
     else:

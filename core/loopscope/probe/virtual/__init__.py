@@ -13,15 +13,15 @@ from ..imports import ImportWatcher
 from .clock import replace_clocks
 from .ending import Ending
 from .offscreen import PATCHES
-from .session import Session
+from .virtual_run import VirtualRun
 
 
 def start(folder: Path, settings: dict[str, Any]) -> None:
-    session = Session(settings)
-    Ending(session, folder).install()
-    session.random.install()
+    run = VirtualRun(settings)
+    Ending(run, folder).install()
+    run.random.install()
     # The stand-ins for screen and speakers go in first, so that the engines' adapters wrap them.
-    ImportWatcher.bound(PATCHES, session).install()
-    engines.install(session, is_steered=True)
-    replace_clocks(session.clock, session.files)
-    session.watcher.install()
+    ImportWatcher.bound(PATCHES, run).install()
+    engines.install(run, is_steered=True)
+    replace_clocks(run.clock, run.files)
+    run.watcher.install()

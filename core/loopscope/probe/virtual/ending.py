@@ -30,7 +30,7 @@ from ..files import (
 )
 from ..places import PROBE
 from . import support
-from .session import Session
+from .virtual_run import VirtualRun
 
 DRIVER_LACKS = re.compile(r"not (currently )?(supported|implemented|available)", re.IGNORECASE)
 PULSE_SECONDS = 0.1
@@ -39,8 +39,8 @@ real_exit = os._exit
 
 
 class Ending:
-    def __init__(self, session: Session, folder: Path) -> None:
-        self._session, self._folder = session, folder
+    def __init__(self, run: VirtualRun, folder: Path) -> None:
+        self._run, self._folder = run, folder
         self._crash: dict[str, Any] | None = None
         self._problem = ""
         self._has_quit = True  # unless we are the ones to end it
@@ -52,7 +52,7 @@ class Ending:
             self._report()
             real_exit(status)
 
-        self._session.finish = self._finish
+        self._run.finish = self._finish
         sys.excepthook = self._note_crash
         vars(os)["_exit"] = exit_at_once
         atexit.register(self._at_exit)
@@ -78,7 +78,7 @@ class Ending:
     ) -> None:
         import traceback
 
-        files = self._session.files
+        files = self._run.files
         steps = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(trace)]
         theirs = [step for step in steps if not Path(step[0]).is_relative_to(PROBE)]
         own = [step for step in theirs if files.owns(step[0])] or theirs
@@ -103,30 +103,30 @@ class Ending:
 
     def _watch(self) -> None:
         """Tell how far the run is, and end it if it will give no more frames."""
-        session, frames, pulses = self._session, 0, 0
+        run, frames, pulses = self._run, 0, 0
         while True:
             sleep(PULSE_SECONDS)
-            loop = sys._current_frames().get(session.clock.thread)
-            if len(session.times) != frames:
-                frames = len(session.times)
+            loop = sys._current_frames().get(run.clock.thread)
+            if len(run.times) != frames:
+                frames = len(run.times)
                 with suppress(OSError):
-                    (self._folder / PROGRESS).write_text(repr(session.times[-1]))
+                    (self._folder / PROGRESS).write_text(repr(run.times[-1]))
             elif (self._folder / HUNG).exists():
                 message = (self._folder / HUNG).read_text()
                 self._crash = {
                     "message": message,
-                    "place": session.files.caller(loop),
+                    "place": run.files.caller(loop),
                     "hung": True,
                 }
                 self._finish()
-            elif not frames and not support.is_importing(session.files, loop):
+            elif not frames and not support.is_importing(run.files, loop):
                 pulses += 1
                 if pulses == UNSUPPORTED_PULSES and self._has_no_engine():
                     self._finish(UNSUPPORTED)
 
     def _has_no_engine(self) -> bool:
         is_launcher = (self._folder / HAS_CHILD).exists()
-        return not is_launcher and not support.may_be_supported(self._session.files)
+        return not is_launcher and not support.may_be_supported(self._run.files)
 
     def _report(self) -> None:
         if os.getpid() != self._pid:
@@ -138,47 +138,47 @@ class Ending:
                 draft = path.with_suffix(".part")
                 draft.write_bytes(json.dumps(header).encode() + b"\n" + numbers.tobytes())
                 draft.replace(path)
-                if self._session.times:
+                if self._run.times:
                     path.with_suffix(".frames").touch()  # nothing more is worth waiting for
 
     def _contents(self) -> tuple[dict[str, Any], array[float]]:
         """A line of JSON, and then the frames' times and the watcher's rows, as doubles."""
-        session, stacks = self._session, sys._current_frames()
-        unpaced = (stacks.get(thread.ident) for thread in list(session.clock.threads.unpaced))
-        if any(map(session.files.caller, unpaced)):
-            session.clock.uncontrolled.add("a thread of its own")
-        watched, rows = session.watcher.report(session.times)
+        run, stacks = self._run, sys._current_frames()
+        unpaced = (stacks.get(thread.ident) for thread in list(run.clock.threads.unpaced))
+        if any(map(run.files.caller, unpaced)):
+            run.clock.uncontrolled.add("a thread of its own")
+        watched, rows = run.watcher.report(run.times)
         header = {
-            "frames": len(session.times),
+            "frames": len(run.times),
             "watched": watched,
             "problem": self._problem,
-            "installed": sorted(session.files.installed),
+            "installed": sorted(run.files.installed),
             "other_engine": support.other_engine(),
             "buttons": watched["buttons"],
             "first_ran": watched["first_ran"],
-            "cap": session.cap and {"place": session.cap[0], "fps": session.cap[1]},
-            "follows_display": session.follows_display,
-            "uncontrolled": sorted(session.clock.uncontrolled),
+            "cap": run.cap and {"place": run.cap[0], "fps": run.cap[1]},
+            "follows_display": run.follows_display,
+            "uncontrolled": sorted(run.clock.uncontrolled),
             "crash": self._crash,
             "has_quit": self._has_quit,
             "pictures": [
                 {"time": time, "image": b2a_base64(image, newline=False).decode()}
-                for time, image in session.pictures
+                for time, image in run.pictures
             ],
-            "engine": session.engine_name,
-            "notes": sorted(session.notes),
+            "engine": run.engine_name,
+            "notes": sorted(run.notes),
         }
-        return header, array("d", session.times) + rows
+        return header, array("d", run.times) + rows
 
 
 def has_screen() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY"))
 
 
-def needs_screen(session: Session) -> None:
+def needs_screen(run: VirtualRun) -> None:
     """The host may start a virtual one, and run the game again."""
     if not has_screen():
-        session.finish(NEEDS_SCREEN)
+        run.finish(NEEDS_SCREEN)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

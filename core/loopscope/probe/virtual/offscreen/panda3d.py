@@ -12,7 +12,7 @@ from ..clock import SECOND
 from ..ending import needs_screen
 from ..pictures import small_png
 from ..player import KEY, MOVE, spellings
-from ..session import Session
+from ..virtual_run import VirtualRun
 
 # Panda3D has no hidden window that takes input, so this one lies off the screen.
 SETTINGS = "audio-library-name null\nfullscreen #f\nwin-origin -20000 -20000\nmodel-cache-dir {}"
@@ -21,8 +21,8 @@ DRAWN_FRAMES = 2  # a window opens, and tells its size, only while it is drawn
 
 
 class Stage:
-    def __init__(self, session: Session, core: Any) -> None:
-        self._session, self._core = session, core
+    def __init__(self, run: VirtualRun, core: Any) -> None:
+        self._run, self._core = run, core
         self._clock = core.ClockObject.getGlobalClock()
         self.base: Any = None
 
@@ -32,13 +32,13 @@ class Stage:
         if clock.getMode() == modes.MLimited:
             clock.setMode(modes.MNonRealTime)
             clock.tick()
-            self._session.rate = round(1 / clock.getDt(), 3)
+            self._run.rate = round(1 / clock.getDt(), 3)
         clock.setMode(modes.MSlave)
 
     def next_frame(self) -> None:
-        session, clock = self._session, self._clock
-        seconds = session.began / SECOND
-        clock.setDt(session.delta / SECOND or 1 / 60)
+        run, clock = self._run, self._clock
+        seconds = run.began / SECOND
+        clock.setDt(run.delta / SECOND or 1 / 60)
         clock.setFrameTime(seconds)
         clock.setRealTime(seconds)
         clock.setFrameCount(clock.getFrameCount() + 1)
@@ -46,21 +46,21 @@ class Stage:
             self._play_input(self.base.win)
 
     def render(self, real: Any, task: Any) -> Any:
-        session, window = self._session, self.base.win
+        run, window = self._run, self.base.win
         self.take_clock()
         if window:
-            window.setActive(session.wants_picture or len(session.times) < DRAWN_FRAMES)
+            window.setActive(run.wants_picture or len(run.times) < DRAWN_FRAMES)
         result = real(self.base, task)
-        if window and session.wants_picture and (shot := window.getScreenshot()):
+        if window and run.wants_picture and (shot := window.getScreenshot()):
             pixels, size = bytes(shot.getRamImageAs("RGBA")), (shot.getXSize(), shot.getYSize())
-            session.pictures.append((session.time, small_png(pixels, *size)))
-        keep_rate(session)
+            run.pictures.append((run.time, small_png(pixels, *size)))
+        keep_rate(run)
         return result
 
     def _play_input(self, window: Any) -> None:
-        device, player = window.getInputDevice(0), self._session.player
+        device, player = window.getInputDevice(0), self._run.player
         size, registry = (window.getXSize(), window.getYSize()), self._core.ButtonRegistry.ptr()
-        for action in self._session.due_input(size):
+        for action in self._run.due_input(size):
             device.set_pointer_in_window(*player.pointer(size))
             names = spellings(action.name) if action.kind == KEY else [BUTTONS.get(action.name, "")]
             button = next(filter(None, map(registry.findButton, names)), None)
@@ -70,27 +70,27 @@ class Stage:
                     (device.raw_button_down if action.down else device.raw_button_up)(button)
 
 
-def _core(session: Session, core: Any) -> None:
+def _core(run: VirtualRun, core: Any) -> None:
     if "ursina" in sys.modules:  # which measures the screen as it is imported
-        needs_screen(session)
+        needs_screen(run)
 
 
-def _show_base(session: Session, module: Any) -> None:
+def _show_base(run: VirtualRun, module: Any) -> None:
     core, show_base = sys.modules["panda3d.core"], module.ShowBase
-    stage, real_create = Stage(session, core), show_base.__init__
+    stage, real_create = Stage(run, core), show_base.__init__
     real_render = getattr(show_base, RENDER_TASK)
 
     @wraps(real_create)
     def create(base: Any, *arguments: Any, **options: Any) -> None:
         if (options.get("windowType") or core.ConfigVariableString("window-type")) != "none":
-            needs_screen(session)
-        core.loadPrcFileData("", SETTINGS.format(core.Filename.fromOsSpecific(str(session.cache))))
-        session.engine_name = "Ursina" if "ursina" in sys.modules else "Panda3D"
+            needs_screen(run)
+        core.loadPrcFileData("", SETTINGS.format(core.Filename.fromOsSpecific(str(run.cache))))
+        run.engine_name = "Ursina" if "ursina" in sys.modules else "Panda3D"
         stage.base = base
         real_create(base, *arguments, **options)
         stage.take_clock()
         stage.next_frame()
-        session.at_frame.append(stage.next_frame)
+        run.at_frame.append(stage.next_frame)
 
     show_base.__init__ = create
     setattr(show_base, RENDER_TASK, lambda base, task: stage.render(real_render, task))

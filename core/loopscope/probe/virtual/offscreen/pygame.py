@@ -14,7 +14,7 @@ from typing import Any
 from ...clocks import MS
 from ...stand_in import stand_in, subclass
 from ..pictures import WIDTH
-from ..session import Session
+from ..virtual_run import VirtualRun
 from .pygame_input import ScriptedInput
 from .pygame_sound import Mixer
 
@@ -28,16 +28,16 @@ LACKING = {
 LARGE = 150 * 150  # pixels; smaller surfaces are sprites, whose pixels may decide collisions
 
 
-def _pygame(session: Session, pygame: Any) -> None:
-    session.engine_name = session.engine_name or "pygame" + "-ce" * hasattr(pygame, "IS_CE")
+def _pygame(run: VirtualRun, pygame: Any) -> None:
+    run.engine_name = run.engine_name or "pygame" + "-ce" * hasattr(pygame, "IS_CE")
 
     def wait(milliseconds: int) -> int:
-        session.clock.wait(milliseconds * MS)
+        run.clock.wait(milliseconds * MS)
         return int(milliseconds)
 
     pygame.time.wait = pygame.time.delay = wait
-    _display(session, pygame)
-    ScriptedInput(session, pygame, Mixer(session, pygame).post_due).install()
+    _display(run, pygame)
+    ScriptedInput(run, pygame, Mixer(run, pygame).post_due).install()
     for module, names in LACKING.items():
         for name in names:
             with suppress(AttributeError, NotImplementedError):  # this pygame lacks it too
@@ -46,11 +46,11 @@ def _pygame(session: Session, pygame: Any) -> None:
     pygame.joystick.get_count = lambda: 0  # a real controller must not reach the game
     if hasattr(pygame, "system"):
         pygame.system.get_pref_path = _preferences_folder
-    if session.skips_drawing:
+    if run.skips_drawing:
         _skip_drawing(pygame)
 
 
-def _display(session: Session, pygame: Any) -> None:
+def _display(run: VirtualRun, pygame: Any) -> None:
     display, real_set_mode, real_save = pygame.display, pygame.display.set_mode, pygame.image.save
 
     def set_mode(size: Any = (0, 0), flags: int = 0, depth: int = 0, *_: Any, **__: Any) -> Any:
@@ -59,20 +59,20 @@ def _display(session: Session, pygame: Any) -> None:
             os.environ["SDL_VIDEODRIVER"] = "offscreen"
             display.init()
         screen = real_set_mode(size, flags & ~(pygame.SCALED | pygame.FULLSCREEN), depth)
-        return _without_drawing(screen) if session.skips_drawing else screen
+        return _without_drawing(screen) if run.skips_drawing else screen
 
     def present(surface: Callable[[], Any]) -> None:
-        if session.wants_picture and (whole := surface()) and not whole.get_flags() & pygame.OPENGL:
+        if run.wants_picture and (whole := surface()) and not whole.get_flags() & pygame.OPENGL:
             size = (WIDTH, max(WIDTH * whole.get_height() // whole.get_width(), 1))
             scale = "smoothscale" if whole.get_bitsize() >= 24 else "scale"
             image = io.BytesIO()
             real_save(getattr(pygame.transform, scale)(whole, size), image, "picture.jpg")
-            session.pictures.append((session.time, image.getvalue()))
+            run.pictures.append((run.time, image.getvalue()))
 
     display.set_mode = set_mode
     display.flip = display.update = lambda *_, **__: present(display.get_surface)
     if hasattr(display, "is_vsync"):
-        display.is_vsync = lambda: bool(session.waits_for_display)
+        display.is_vsync = lambda: bool(run.waits_for_display)
     if hasattr(pygame, "Window"):
         nothing = dict.fromkeys(("set_fullscreen", "set_windowed"), lambda *_, **__: None)
         window = subclass(pygame.Window, flip=lambda own: present(own.get_surface), **nothing)
@@ -109,7 +109,7 @@ def _skip_drawing(pygame: Any) -> None:
         setattr(pygame.transform, name, stand_in(real, partial(scale, real)))
 
 
-def _renderer(session: Session, video: Any) -> None:
+def _renderer(run: VirtualRun, video: Any) -> None:
     real = video.Renderer
 
     def create(renderer: Any, window: Any, *_: Any, **options: Any) -> None:
@@ -127,8 +127,8 @@ def _preferences_folder(org: str, app: str) -> str:
     return f"{folder}{os.sep}"
 
 
-def _pgzero(session: Session, game: Any) -> None:
-    session.engine_name = "Pygame Zero"
+def _pgzero(run: VirtualRun, game: Any) -> None:
+    run.engine_name = "Pygame Zero"
 
 
 PATCHES = {"pygame": _pygame, "pygame._sdl2.video": _renderer, "pgzero.game": _pgzero}

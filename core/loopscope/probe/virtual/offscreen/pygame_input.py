@@ -11,7 +11,7 @@ from ...engines.pygame import engine_of
 from ...engines.wrappers import caller
 from ...signs import POLLED
 from ..player import BUTTON, KEY, MOVE, Action, spellings
-from ..session import Session
+from ..virtual_run import VirtualRun
 
 BUTTONS = {"left": 1, "middle": 2, "right": 3}
 MODIFIERS = ("LSHIFT", "RSHIFT", "LCTRL", "RCTRL", "LALT", "RALT")
@@ -34,8 +34,8 @@ class Keys(tuple[bool, ...]):
 
 
 class ScriptedInput:
-    def __init__(self, session: Session, pygame: Any, post_sounds: Callable[[], None]) -> None:
-        self._session, self._player, self._pygame = session, session.player, pygame
+    def __init__(self, run: VirtualRun, pygame: Any, post_sounds: Callable[[], None]) -> None:
+        self._run, self._player, self._pygame = run, run.player, pygame
         self._post_sounds = post_sounds
         self._keys = Keys(())
         self._moved = (0, 0)
@@ -62,26 +62,26 @@ class ScriptedInput:
         self._patch_events()
 
     def _patch_events(self) -> None:
-        session, pygame, real_poll = self._session, self._pygame, self._pygame.event.poll
-        engine = engine_of(session)
+        run, pygame, real_poll = self._run, self._pygame, self._pygame.event.poll
+        engine = engine_of(run)
 
         def polling(real: Any) -> Any:
             @wraps(real)
             def read_events(*arguments: Any, **options: Any) -> Any:
                 # A loop that only waits for a key would otherwise never let the time pass.
-                session.beat(POLLED, caller(), engine)
+                run.beat(POLLED, caller(), engine)
                 self._post_due()
                 return real(*arguments, **options)
 
             return read_events
 
         def wait(timeout: int = 0) -> Any:
-            give_up = session.clock.exact() + timeout * MS if timeout else float("inf")
+            give_up = run.clock.exact() + timeout * MS if timeout else float("inf")
             self._post_due()
-            while (event := real_poll()).type == pygame.NOEVENT and session.clock.exact() < give_up:
-                if not session.times:
-                    session.beat(POLLED, None, engine)
-                session.clock.wait(EVENT_WAIT)
+            while (event := real_poll()).type == pygame.NOEVENT and run.clock.exact() < give_up:
+                if not run.times:
+                    run.beat(POLLED, None, engine)
+                run.clock.wait(EVENT_WAIT)
                 self._post_due()
             return event
 
@@ -92,10 +92,10 @@ class ScriptedInput:
     def _post_due(self) -> None:
         if not self._pygame.display.get_init():
             return
-        engine_of(self._session).post_timers()
+        engine_of(self._run).post_timers()
         self._post_sounds()
         self._repeat_key()
-        for action in self._session.due_input(self._size()):
+        for action in self._run.due_input(self._size()):
             if action.kind == KEY:
                 self._key(action)
             elif action.kind == MOVE:
@@ -109,12 +109,12 @@ class ScriptedInput:
         self._keys = self._codes(self._player.holding(KEY))
         self._post_key(action.name, action.down)
         if action.down and (delay := self._pygame.key.get_repeat()[0]):
-            self._repeat = action.name, self._session.clock.exact() + delay * MS
+            self._repeat = action.name, self._run.clock.exact() + delay * MS
         elif self._repeat and self._repeat[0] == action.name:
             self._repeat = None
 
     def _repeat_key(self) -> None:
-        while self._repeat and self._repeat[1] <= self._session.clock.exact():
+        while self._repeat and self._repeat[1] <= self._run.clock.exact():
             (name, due), interval = self._repeat, self._pygame.key.get_repeat()[1]
             self._repeat = (name, due + interval * MS) if interval else None
             self._post_key(name, down=True)

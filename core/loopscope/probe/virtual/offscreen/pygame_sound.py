@@ -14,7 +14,7 @@ from zlib import crc32
 from ...clocks import MS
 from ...stand_in import subclass
 from ..clock import SECOND
-from ..session import Session
+from ..virtual_run import VirtualRun
 
 SILENCE = bytes(64)
 
@@ -23,7 +23,7 @@ class Voice:
     """A channel. The music is one too, and its sound is a file."""
 
     def __init__(self, mixer: Mixer, number: int) -> None:
-        self.id, self._mixer, self._clock = number, mixer, mixer.session.clock
+        self.id, self._mixer, self._clock = number, mixer, mixer.run.clock
         self._sound = self._queued = None
         self._began, self._loops, self._limit = 0, 0, math.inf
         self._paused_at: int | None = None
@@ -137,8 +137,8 @@ class Music(Voice):
 
 
 class Mixer:
-    def __init__(self, session: Session, pygame: Any) -> None:
-        self.session, self.pygame = session, pygame
+    def __init__(self, run: VirtualRun, pygame: Any) -> None:
+        self.run, self.pygame = run, pygame
         self._voices: dict[int, Voice] = {}
         self._lengths: dict[Any, float] = {}
         self._reserved = 0
@@ -169,8 +169,8 @@ class Mixer:
     def _note_for(self, file: Any) -> Path | None:
         if not isinstance(file, (str, Path)) or not Path(file).is_file():
             return None
-        real = self.session.files.mirror.real_name(Path(file).absolute())
-        return self.session.cache / f"sound-{crc32(bytes(real))}-{Path(file).stat().st_size}"
+        real = self.run.files.mirror.real_name(Path(file).absolute())
+        return self.run.cache / f"sound-{crc32(bytes(real))}-{Path(file).stat().st_size}"
 
     def _voice(self, id: int) -> Voice:
         if not 0 <= id < self.pygame.mixer.get_num_channels():
@@ -198,7 +198,7 @@ class Mixer:
 
         def create(sound: Any, *arguments: Any, **options: Any) -> None:
             file = arguments[0] if arguments else options.get("file")
-            can_skip = self.session.skips_drawing and mixer.get_init() and self._note_for(file)
+            can_skip = self.run.skips_drawing and mixer.get_init() and self._note_for(file)
             if can_skip and (length := self.length_of(file)) < math.inf:
                 real.__init__(sound, buffer=SILENCE)
                 sound.get_length = lambda: length

@@ -14,7 +14,7 @@ from ..clock import SECOND
 from ..ending import has_screen
 from ..pictures import small_png
 from ..player import BUTTON, KEY, MOVE, Action
-from ..session import Session
+from ..virtual_run import VirtualRun
 
 LONGEST_IDLE = 5 * MS  # so that input arrives on time
 BUSY_TURN = MS // 10  # of a loop that never waits
@@ -27,23 +27,23 @@ WINDOW_CALLS += ("set_exclusive_mouse", "set_exclusive_keyboard", "set_mouse_pos
 MOTION_KEYS = ("left", "right", "up", "down", "backspace", "delete")
 
 
-def _pyglet(session: Session, pyglet: Any) -> None:
-    session.engine_name = session.engine_name or "pyglet"
+def _pyglet(run: VirtualRun, pyglet: Any) -> None:
+    run.engine_name = run.engine_name or "pyglet"
     options = {"audio": ("silent",), "debug_gl": False, "headless": not has_screen()}
     for name, value in options.items():
         pyglet.options[name] = value
 
 
-def _gl(session: Session, gl: Any) -> None:
+def _gl(run: VirtualRun, gl: Any) -> None:
     reads_pixels, real_read = False, gl.glReadPixels
 
     def draw(real: Any, *arguments: Any) -> None:
-        if reads_pixels or session.wants_picture:
+        if reads_pixels or run.wants_picture:
             real(*arguments)
 
     def read(*arguments: Any) -> None:
         nonlocal reads_pixels
-        reads_pixels = bool(session.times) and not session.skips_drawing
+        reads_pixels = bool(run.times) and not run.skips_drawing
         real_read(*arguments)
 
     for name, real in list(vars(gl).items()):
@@ -52,14 +52,14 @@ def _gl(session: Session, gl: Any) -> None:
     gl.glReadPixels, gl.unwatched_read = read, real_read
 
 
-def _skip(names: tuple[str, ...], session: Session, module: Any) -> None:
+def _skip(names: tuple[str, ...], run: VirtualRun, module: Any) -> None:
     """Leave out the `draw` of some classes, which is mostly Python."""
-    for name in names if session.skips_drawing else ():
+    for name in names if run.skips_drawing else ():
         if hasattr(module, name):
             getattr(module, name).draw = lambda *_, **__: None
 
 
-def _window(session: Session, module: Any) -> None:
+def _window(run: VirtualRun, module: Any) -> None:
     window_class, real_create = module.Window, module.BaseWindow.__init__
 
     @wraps(real_create)
@@ -75,13 +75,11 @@ def _window(session: Session, module: Any) -> None:
             event = window._event_queue[0]
             del window._event_queue[0]
             window.dispatch_event(*event)
-        _play_input(session)
+        _play_input(run)
         window._allow_dispatch_event = False
 
     module.BaseWindow.__init__ = create
-    setattr(
-        window_class, "present" if hasattr(window_class, "present") else "flip", _present(session)
-    )
+    setattr(window_class, "present" if hasattr(window_class, "present") else "flip", _present(run))
     window_class.dispatch_events = window_class.dispatch_pending_events = dispatch_events
     window_class.set_vsync = lambda window, vsync: setattr(window, "_vsync", vsync)
     for name in WINDOW_CALLS:
@@ -90,21 +88,21 @@ def _window(session: Session, module: Any) -> None:
         module.xlib = SimpleNamespace(XlibEventHandler=lambda event: lambda handler: handler)
 
 
-def _present(session: Session) -> Any:
+def _present(run: VirtualRun) -> Any:
     def present(window: Any) -> None:
-        if session.wants_picture:
+        if run.wants_picture:
             gl = sys.modules.get("pyglet.gl.gl") or sys.modules["pyglet.graphics.api.gl.gl"]
             width, height = window.get_framebuffer_size()
             pixels = (gl.GLubyte * (width * height * 4))()
             gl.unwatched_read(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
-            session.pictures.append((session.time, small_png(bytes(pixels), width, height)))
+            run.pictures.append((run.time, small_png(bytes(pixels), width, height)))
 
     return present
 
 
-def _context(session: Session, module: Any) -> None:
+def _context(run: VirtualRun, module: Any) -> None:
     """pyglet 3's own loop presents through the window's context."""
-    real, present = module.SurfaceContext.frame_end, _present(session)
+    real, present = module.SurfaceContext.frame_end, _present(run)
 
     def frame_end(context: Any) -> None:
         context.present = partial(present, context.window)
@@ -113,24 +111,24 @@ def _context(session: Session, module: Any) -> None:
     module.SurfaceContext.frame_end = frame_end
 
 
-def _app(session: Session, app: Any) -> None:
+def _app(run: VirtualRun, app: Any) -> None:
     was_stopped = False
 
     def step(loop: Any, timeout: float | None = None) -> bool:
         nonlocal was_stopped
         loop.dispatch_posted_events()
         clock = app.event_loop.clock
-        if session.is_stopped and _set_frame_timers(clock, lambda timer: clock.time()):
+        if run.is_stopped and _set_frame_timers(clock, lambda timer: clock.time()):
             was_stopped = True
-            session.clock.end_stop()
+            run.clock.end_stop()
         elif was_stopped:  # or pyglet would go on firing them in pairs
             _set_frame_timers(clock, lambda timer: timer.last_ts + timer.interval)
             was_stopped = False
         elif timeout == 0:
-            session.clock.spend(BUSY_TURN)
+            run.clock.spend(BUSY_TURN)
         else:
-            session.clock.wait(min((timeout or 1) * SECOND + 1, LONGEST_IDLE))
-        _play_input(session)
+            run.clock.wait(min((timeout or 1) * SECOND + 1, LONGEST_IDLE))
+        _play_input(run)
         return True
 
     type(app.platform_event_loop).step = step
@@ -148,7 +146,7 @@ def _set_frame_timers(clock: Any, due: Callable[[Any], float]) -> bool:
     return bool(of_frames)
 
 
-def _input(session: Session, module: Any) -> None:
+def _input(run: VirtualRun, module: Any) -> None:
     """A real controller must not reach the game."""
     for name in ("get_devices", "get_joysticks", "get_controllers", "get_tablets"):
         setattr(module, name, lambda *_, **__: [])
@@ -156,28 +154,28 @@ def _input(session: Session, module: Any) -> None:
         module.ControllerManager = type(base.__name__, (base,), {"get_controllers": lambda _: []})
 
 
-def _arcade_window(session: Session, module: Any) -> None:
-    session.engine_name = "arcade"
+def _arcade_window(run: VirtualRun, module: Any) -> None:
+    run.engine_name = "arcade"
     # Told that it has no screen, arcade 2 would run another loop than the game's players get.
     module.Window.headless = property(lambda window: False, lambda window, value: None)
 
 
-def _arcade(session: Session, arcade: Any) -> None:
-    _skip(("SpriteList", "Text"), session, arcade)
-    for name in list(vars(arcade)) if session.skips_drawing else ():
+def _arcade(run: VirtualRun, arcade: Any) -> None:
+    _skip(("SpriteList", "Text"), run, arcade)
+    for name in list(vars(arcade)) if run.skips_drawing else ():
         if name.startswith("draw_") and callable(getattr(arcade, name)):
             setattr(arcade, name, lambda *_, **__: None)
 
 
-def _play_input(session: Session) -> None:
+def _play_input(run: VirtualRun) -> None:
     module = sys.modules.get("pyglet.window")
     for window in list(sys.modules["pyglet"].app.windows)[:1]:
-        for action in session.due_input((window.width, window.height)):
-            (_key if action.kind == KEY else _mouse)(session, module, window, action)
+        for action in run.due_input((window.width, window.height)):
+            (_key if action.kind == KEY else _mouse)(run, module, window, action)
 
 
-def _key(session: Session, module: Any, window: Any, action: Action) -> None:
-    symbol = session.player.key_code(module.key, "", action.name)
+def _key(run: VirtualRun, module: Any, window: Any, action: Action) -> None:
+    symbol = run.player.key_code(module.key, "", action.name)
     if symbol is not None:
         window.dispatch_event("on_key_press" if action.down else "on_key_release", symbol, 0)
         if action.down and 32 <= symbol < 127:
@@ -186,12 +184,12 @@ def _key(session: Session, module: Any, window: Any, action: Action) -> None:
             window.dispatch_event("on_text_motion", symbol)
 
 
-def _mouse(session: Session, module: Any, window: Any, action: Action) -> None:
+def _mouse(run: VirtualRun, module: Any, window: Any, action: Action) -> None:
     def code(name: str) -> int:
         return getattr(module.mouse, name.upper(), 0)
 
-    x, from_top = session.player.pointer((window.width, window.height))
-    y, held = window.height - from_top, sum(map(code, session.player.holding(BUTTON)))
+    x, from_top = run.player.pointer((window.width, window.height))
+    y, held = window.height - from_top, sum(map(code, run.player.holding(BUTTON)))
     movement = (x, y, action.step[0], -action.step[1])
     if action.kind == MOVE and held:
         window.dispatch_event("on_mouse_drag", *movement, held, 0)

@@ -13,15 +13,15 @@ from ...signs import DISPATCHED
 from ..clock import SECOND
 from ..pictures import small_png
 from ..player import BUTTON, KEY
-from ..session import Session
+from ..virtual_run import VirtualRun
 
 LONGEST_CATCH_UP = 100 * MS  # Pyxel makes up for a shorter delay with more updates
 PYXEL = Engine("pyxel")
 
 
 class Loop:
-    def __init__(self, session: Session, pyxel: Any) -> None:
-        self._session, self._pyxel, self._real_init = session, pyxel, pyxel.init
+    def __init__(self, run: VirtualRun, pyxel: Any) -> None:
+        self._run, self._pyxel, self._real_init = run, pyxel, pyxel.init
         self._pressed_at: dict[int, int] = {}
         self._released: list[int] = []
         self._size = (0, 0)
@@ -39,13 +39,13 @@ class Loop:
         pyxel.nseed(0)
 
     def run(self, update: Any, draw: Any) -> None:
-        session, clock = self._session, self._session.clock
-        period, due = SECOND / session.rate, float(clock.exact())
+        run, clock = self._run, self._run.clock
+        period, due = SECOND / run.rate, float(clock.exact())
         while True:
             clock.wait(due - clock.exact())
             late = clock.exact() - due
             if late < -MS / 100:  # the clock is stopped, and no update is due
-                session.beat(DISPATCHED, None, PYXEL)
+                run.beat(DISPATCHED, None, PYXEL)
                 updates = 0
             elif late > LONGEST_CATCH_UP:
                 updates, due = 1, clock.exact() + period
@@ -61,14 +61,14 @@ class Loop:
             self._pyxel.frame_count += bool(updates)
 
     def flip(self) -> None:
-        session = self._session
+        run = self._run
         self._take_picture()
-        session.clock.wait(session.began + SECOND / session.rate - session.clock.now())
+        run.clock.wait(run.began + SECOND / run.rate - run.clock.now())
         self._pyxel.frame_count += 1
         self._take_input()
 
     def show(self) -> None:
-        self._session.finish("", has_quit=True)
+        self._run.finish("", has_quit=True)
 
     quit = reset = show
 
@@ -86,11 +86,11 @@ class Loop:
         return key in self._released
 
     def _take_input(self) -> None:
-        pyxel, player = self._pyxel, self._session.player
+        pyxel, player = self._pyxel, self._run.player
         for code in self._released:
             self._pressed_at.pop(code, None)
         self._released = []
-        for action in self._session.due_input(self._size):
+        for action in self._run.due_input(self._size):
             for code in self._codes(action.kind, action.name):
                 if action.down:
                     self._pressed_at[code] = pyxel.frame_count
@@ -100,22 +100,22 @@ class Loop:
 
     def _codes(self, kind: str, name: str) -> Iterable[int]:
         prefix = {KEY: "KEY_", BUTTON: "MOUSE_BUTTON_"}.get(kind)
-        code = prefix and self._session.player.key_code(self._pyxel, prefix, name)
+        code = prefix and self._run.player.key_code(self._pyxel, prefix, name)
         return [code] if code else []
 
     def _take_picture(self) -> None:
-        session, (width, height) = self._session, self._size
-        if session.wants_picture:
+        run, (width, height) = self._run, self._size
+        if run.wants_picture:
             colours = [(colour << 8).to_bytes(4, "big") for colour in self._pyxel.colors]
             rows = range(height - 1, -1, -1)
             pixels = b"".join(
                 colours[self._pyxel.screen.pget(x, y)] for y in rows for x in range(width)
             )
-            session.pictures.append((session.time, small_png(pixels, width, height)))
+            run.pictures.append((run.time, small_png(pixels, width, height)))
 
 
-def _pyxel(session: Session, pyxel: Any) -> None:
-    session.engine_name, loop = PYXEL.name, Loop(session, pyxel)
+def _pyxel(run: VirtualRun, pyxel: Any) -> None:
+    run.engine_name, loop = PYXEL.name, Loop(run, pyxel)
     for name in ("init", "run", "flip", "show", "quit", "reset", "btn", "btnp", "btnr"):
         setattr(pyxel, name, getattr(loop, name))
     pyxel.rndi = lambda a, b: random.randint(*sorted((a, b)))

@@ -13,7 +13,7 @@ from ..clock import SECOND
 from ..ending import needs_screen
 from ..pictures import small_png
 from ..player import BUTTON, KEY, MOVE
-from ..session import Session
+from ..virtual_run import VirtualRun
 
 HIDDEN = 0x80
 FILLS_THE_SCREEN = 0x2 | 0x400 | 0x8000  # fullscreen, maximized and borderless
@@ -33,18 +33,18 @@ IGNORED += ("DisableCursor", "SetMousePosition", "OpenURL", "PlayMusicStream", "
 class Screen:
     """Its methods are named as pyray names raylib's functions."""
 
-    def __init__(self, session: Session, raylib: Any) -> None:
-        self._session, self._player = session, session.player
+    def __init__(self, run: VirtualRun, raylib: Any) -> None:
+        self._run, self._player = run, run.player
         self._real = SimpleNamespace(**vars(raylib))
         self._flags = 0
         self._typed: list[int] = []
         self._sounds: dict[object, float] = {}
 
     def init_window(self, width: int, height: int, title: str | bytes) -> None:
-        needs_screen(self._session)
+        needs_screen(self._run)
         self._real.SetConfigFlags(HIDDEN)
         self._real.InitWindow(width, height, os.fsencode(title))
-        self._session.at_frame.append(self._take_input)
+        self._run.at_frame.append(self._take_input)
 
     def set_config_flags(self, flags: int) -> None:
         self._flags |= flags
@@ -60,30 +60,30 @@ class Screen:
         return 0  # the device answers
 
     def end_drawing(self) -> None:
-        real, session = self._real, self._session
+        real, run = self._real, self._run
         real.rlDrawRenderBatchActive()
-        if session.wants_picture:
+        if run.wants_picture:
             image = real.LoadImageFromScreen()
             real.ImageFlipVertical(real.ffi.addressof(image))
             pixels = bytes(real.ffi.buffer(image.data, image.width * image.height * 4))
-            session.pictures.append((session.time, small_png(pixels, image.width, image.height)))
+            run.pictures.append((run.time, small_png(pixels, image.width, image.height)))
             real.UnloadImage(image)
 
     def wait_time(self, seconds: float) -> None:
-        self._session.clock.wait(seconds * SECOND)
+        self._run.clock.wait(seconds * SECOND)
 
     def get_random_value(self, low: int, high: int) -> int:
         return random.randint(*sorted((low, high)))
 
     def play_sound(self, sound: Any) -> None:
         seconds = sound.frameCount / (sound.stream.sampleRate or 1)
-        self._sounds[sound.stream.buffer] = self._session.clock.exact() + seconds * SECOND
+        self._sounds[sound.stream.buffer] = self._run.clock.exact() + seconds * SECOND
 
     def stop_sound(self, sound: Any) -> None:
         self._sounds.pop(sound.stream.buffer, None)
 
     def is_sound_playing(self, sound: Any) -> bool:
-        return self._session.clock.now() < self._sounds.get(sound.stream.buffer, 0)
+        return self._run.clock.now() < self._sounds.get(sound.stream.buffer, 0)
 
     def is_key_down(self, key: int) -> bool:
         return key in self._keys(self._player.holding(KEY))
@@ -126,7 +126,7 @@ class Screen:
         return self._vector([sum(axis) for axis in zip((0, 0), *steps)])
 
     def _take_input(self) -> None:
-        actions = list(self._session.due_input(self._size()))
+        actions = list(self._run.due_input(self._size()))
         self._typed = self._keys(each.name for each in actions if each.kind == KEY and each.down)
 
     def _keys(self, names: Iterable[str]) -> list[int]:
@@ -139,12 +139,12 @@ class Screen:
         return self._real.ffi.new("Vector2 *", list(parts))[0]
 
 
-def _raylib(session: Session, raylib: Any) -> None:
-    session.engine_name = "raylib"
-    replace(raylib, Screen(session, raylib), REPLACED)
+def _raylib(run: VirtualRun, raylib: Any) -> None:
+    run.engine_name = "raylib"
+    replace(raylib, Screen(run, raylib), REPLACED)
     ignored = list(IGNORED)
-    if not session.request["pictures"]:  # nothing is read back from a window that is never shown
-        drawing = ("Draw", "ClearBackground") if session.skips_drawing else ("DrawM", "ClearBack")
+    if not run.request["pictures"]:  # nothing is read back from a window that is never shown
+        drawing = ("Draw", "ClearBackground") if run.skips_drawing else ("DrawM", "ClearBack")
         ignored += [name for name in vars(raylib) if name.startswith(drawing)]
     replace(raylib, Nothing(), ignored)
 

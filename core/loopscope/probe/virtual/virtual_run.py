@@ -32,7 +32,7 @@ LONGEST_LOADING = 120 * SECOND  # of waiting with no frame
 STDOUT = 1
 
 
-class Session(Observer):
+class VirtualRun(Observer):
     clock: VirtualClock
 
     def __init__(self, settings: dict[str, Any]) -> None:
