@@ -20,8 +20,8 @@ from loopscope.probe.commands import is_python, without_isolation
 
 SHELLS = ("sh", "bash", "zsh", "dash")
 PROJECT_TOOLS = ("uv", "poetry", "pipenv", "pdm", "hatch", "rye", "pixi", "conda", "mamba")
-NOTHING_TO_DO = ("echo", "printf", "set", "exit", "pause", "rem", "title", "cls", "clear", "read")
-NOTHING_TO_DO += ("setlocal", "endlocal", "deactivate", "true", ":")
+NOTHING_TO_DO = {"echo", "printf", "set", "exit", "pause", "rem", "title", "cls", "clear", "read"}
+NOTHING_TO_DO |= {"setlocal", "endlocal", "deactivate", "true", ":"}
 CONTROL = ("if", "for", "while", "until", "case", "function", "goto", "eval", "trap", "{", "(")
 ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 OWN_FOLDER = re.compile(  # the ways in which a script asks where it is

@@ -3,6 +3,7 @@
 import json
 import signal
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +49,7 @@ class Outcome:
     hang: str
     """What was wrong, if the game had to be killed."""
 
-    def run(self, request: Request, known: watched.KnownCode, installed: list[str]) -> Run:
+    def run(self, request: Request, known: watched.KnownCode, installed: Sequence[str]) -> Run:
         # A launcher and its game each leave a report.
         reports = [_parsed(path.read_bytes()) for path in sorted(self.folder.glob("*.report"))]
         report = max(reports, key=_how_telling, default=None)

@@ -120,8 +120,8 @@ def _patch_display(observer: Observer, pygame: Any) -> None:
         return [round(observer.refresh_rate(each)) for each in real_rates()]
 
     display.set_mode = stand_in(real_set_mode, set_mode)
-    if real_rate := getattr(display, "get_current_refresh_rate", None):
-        real_rates = display.get_desktop_refresh_rates
+    if hasattr(display, "get_current_refresh_rate"):
+        real_rate, real_rates = display.get_current_refresh_rate, display.get_desktop_refresh_rates
         display.get_current_refresh_rate, display.get_desktop_refresh_rates = rate, rates
 
 

@@ -12,6 +12,7 @@ import sys
 from _thread import _local
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -55,15 +56,16 @@ class ProgramGuard:
             vars(os)[name] = stand_in(real, stand_ins[name], real)
         ImportWatcher({"subprocess": self._subprocess, "webbrowser": self._browser}).install()
         return {
-            **dict.fromkeys((*STARTS, *STARTS_BELOW), self._audit_start),
-            **dict.fromkeys(("os.kill", "os.killpg"), self._audit_signal),
+            **{event: partial(self._audit_start, event) for event in (*STARTS, *STARTS_BELOW)},
+            "os.kill": self._audit_signal,
+            "os.killpg": self._audit_signal,
             "ctypes.dlsym": self._audit_c_function,
         }
 
-    def _audit_start(self, *arguments: object) -> None:
+    def _audit_start(self, event: str, *arguments: object) -> None:
         if not (getattr(self._thread, "is_allowed", False) or _is_trusted()):
             command = next((each for each in arguments if isinstance(each, (list, tuple))), None)
-            raise self._refusals.error(PROGRAM, command or [next(filter(None, arguments), "")])
+            raise self._refusals.error(PROGRAM, command or [next(filter(None, arguments), event)])
 
     def _audit_c_function(self, library: object, name: object) -> None:
         if C_FUNCTIONS.fullmatch(str(name)):

@@ -14,8 +14,8 @@ from ...source.model import Place
 from ..mirror import Mirror
 from ..places import SCRIPT_ARGUMENTS, inside_installed, own_file
 
-SUPPORTED = ("pygame", "pgzero", "pgzrun", "pyglet", "arcade", "raylib", "pyray", "pyxel")
-SUPPORTED += ("panda3d", "direct", "ursina", "loopscope", "loopscope_probe", "probe")
+SUPPORTED = {"pygame", "pgzero", "pgzrun", "pyglet", "arcade", "raylib", "pyray", "pyxel"}
+SUPPORTED |= {"panda3d", "direct", "ursina", "loopscope", "loopscope_probe", "probe"}
 LIBRARIES = ("pgzrun.py", "loopscope_app", "click", "typer", "pygame_menu", "cocos")
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep  # noqa: PTH120  text is quicker to test
 

@@ -10,8 +10,8 @@ from types import FrameType
 from .game_files import SUPPORTED, GameFiles, stack
 
 IMPORTS_SUPPORTED = re.compile(rf"\b(from|import) .*\b({'|'.join(SUPPORTED)})\b")
-OTHER_ENGINES = ("turtle", "tkinter", "kivy", "sdl2", "sdl3", "tcod", "curses", "glfw", "wx")
-OTHER_ENGINES += ("moderngl_window", "OpenGL", "PySide6", "PySide2", "PyQt6", "PyQt5", "gi")
+OTHER_ENGINES = ["turtle", "tkinter", "kivy", "sdl2", "sdl3", "tcod", "curses", "glfw", "wx"]
+OTHER_ENGINES += ["moderngl_window", "OpenGL", "PySide6", "PySide2", "PyQt6", "PyQt5", "gi"]
 
 
 def other_engine() -> str:

@@ -22,8 +22,8 @@ SLOWEST_FRAME_TIMER = 1 / 29  # seconds; a slower timer keeps time, and does not
 # Software OpenGL is slower than the game itself, so these run only for a picture.
 DRAW_CALLS = ("glDraw", "glMultiDraw", "glClear", "glBlitFramebuffer")
 STATE_CALLS = ("glDrawBuffer", "glClearColor", "glClearDepth", "glClearStencil")
-WINDOW_CALLS = ("set_visible", "activate", "maximize", "minimize", "set_fullscreen")
-WINDOW_CALLS += ("set_exclusive_mouse", "set_exclusive_keyboard", "set_mouse_position")
+WINDOW_CALLS = {"set_visible", "activate", "maximize", "minimize", "set_fullscreen"}
+WINDOW_CALLS |= {"set_exclusive_mouse", "set_exclusive_keyboard", "set_mouse_position"}
 MOTION_KEYS = ("left", "right", "up", "down", "backspace", "delete")
 
 

@@ -26,8 +26,8 @@ REPLACED = (
     *("GetMousePosition", "GetMouseX", "GetMouseY", "GetMouseDelta"),
 )
 # These would touch the user's screen, pointer or speakers.
-IGNORED = ("ToggleFullscreen", "ToggleBorderlessWindowed", "MaximizeWindow", "SetMasterVolume")
-IGNORED += ("DisableCursor", "SetMousePosition", "OpenURL", "PlayMusicStream", "PlayAudioStream")
+IGNORED = {"ToggleFullscreen", "ToggleBorderlessWindowed", "MaximizeWindow", "SetMasterVolume"}
+IGNORED |= {"DisableCursor", "SetMousePosition", "OpenURL", "PlayMusicStream", "PlayAudioStream"}
 
 
 class Screen:
