@@ -73,7 +73,7 @@ def test_a_tapes_words_stay_text_in_the_page_and_the_terminal():
     save(tape, "a.tape")
     assert "\x1b" not in cli("report", "a.tape", "--html", "a.html").stdout
     page = Path("a.html").read_text("utf-8")
-    assert page.count("&lt;script&gt;") == 4
+    assert page.count("&lt;script&gt;") == 5
     assert page.count("<svg") == 5
     assert not any(part in page for part in ("<script", "src=", "href=", "http"))
 

@@ -93,6 +93,8 @@ class Planning(QObject):
             if self._session.simulated
             else f"{duration(self._length)} of this run"
         )
+        cases = self.tuning.current.scores if self.tuning else ()
+        run = next((name for name in cases if name.startswith("frames ")), run)  # those of a spiral
         subjects = [run] * self._question.run + ["every device, at worst"] * self._question.devices
         return f"Replayed on {' and '.join(subjects)}."
 

@@ -77,4 +77,5 @@ class CompactWindow(QWidget):
         self._figures.setText(
             "    ".join(figures[n] for n in ("fps", "speed", "longest") if n in figures)
         )
-        self._span.setText(latest.scope if latest else "")
+        ended = session.game and not session.steering
+        self._span.setText("The game has ended" if ended else latest.scope if latest else "")

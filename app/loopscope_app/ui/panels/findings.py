@@ -28,6 +28,7 @@ LEAST_MARGIN = 400.0  # ms on each side of a finding that is shown
 NEIGHBOURS = 2  # frames on each side, which give a close-up the usual level to compare with
 RETRY = 300  # ms, after which it is seen whether the pointer has left a card
 LONGEST_UNASKED = 50_000  # frames; the plan for more takes long enough to be asked for
+PLAN_WAITS = "Move off the card to see the plan"
 
 
 class FindingCard(QWidget):
@@ -138,7 +139,8 @@ class FindingsPanel(QWidget):
     def _refresh(self) -> None:
         latest, stale = self._analysis.latest, self._analysis.stale
         if not (stale or self._greyed) and self._under_pointer():
-            self._scope.setText("Paused while the pointer is on a card")
+            waiting = self._plan and self._plan[0].tuning and not self._plan[1].offering
+            self._scope.setText(PLAN_WAITS if waiting else "Paused while the pointer is on a card")
             self._retry.start(RETRY)
             return
         self._greyed = stale

@@ -37,11 +37,8 @@ class Axis(NamedTuple):
 
     def tick(self, index: int) -> str:
         value = self.values[index]
-        return (
-            self.setting.show(value)
-            if value is None or value is True or value is False
-            else f"{value:.3g}"
-        )
+        text = self.setting.show(value)
+        return f"{float(f'{value:.3g}'):g}" if text[0].isdigit() else text
 
 
 class Grid(NamedTuple):
