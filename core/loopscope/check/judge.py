@@ -58,7 +58,9 @@ class Judge:
 
     def unexplained(self, causes: Sequence[Statement]) -> list[Suspect]:
         """Copies that went on, of something that is not watched."""
-        reached = self.program.downstream(causes)
+        # One that went on too, and kept its speed on every device, explains its copies.
+        watched = (each.statement for each in self.drifts if each.statement.form != "set")
+        reached = self.program.downstream([*causes, *watched])
         return [
             self._counting(each)
             for each in sorted(self.drifts, key=self._rank)
