@@ -30,9 +30,10 @@ class Effects:
         tracks = self._home.tracks(statement.id)
         if tracks and all(track.part == "alpha" for track in tracks):
             return False
-        is_engines = any(track.role == "clock" for track in tracks)
         sinks = self._program.sinks(statement)
-        return is_engines or ENGINE in sinks or not (self._draws or sinks - {CONDITION})
+        return (
+            statement.form == "call" or ENGINE in sinks or not (self._draws or sinks - {CONDITION})
+        )
 
     def of(
         self, statements: Sequence[Statement], hold: Callable[[list[list[Statement]]], list[Played]]

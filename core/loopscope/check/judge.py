@@ -138,13 +138,18 @@ class Judge:
         ratios = {
             name: run.fps_during(statement.id) / at_home for name, run in self._devices.items()
         }
-        reads_time = self.program.reads_time(statement)
-        if reads_time and statement.form != "scale":  # only a part of its step may go by frames
-            ratios |= {name: each.typical for name, each in self.speeds(statement).items()}
+        is_same = True
+        # Only a part of its step may go by frames.
+        if self.program.reads_time(statement) and statement.form != "scale":
+            measured = {name: each.typical for name, each in self.speeds(statement).items()}
+            is_same = all(
+                abs(each / ratios[name] - 1) < SPEED_TOLERANCE for name, each in measured.items()
+            )
+            ratios |= measured
         devices = [name for name, ratio in ratios.items() if abs(ratio - 1) > SPEED_TOLERANCE]
         eases = statement.form == "scale" or (statement.form == "update" and drift.shrinks)
         suspect = self._suspect(statement, "frames", ratios, devices)
-        return suspect._replace(eases=eases, is_same_each_frame=True)
+        return suspect._replace(eases=eases, is_same_each_frame=is_same)
 
     def _suspect(
         self, statement: Statement, measure: Measure, ratios: dict[str, float], devices: list[str]

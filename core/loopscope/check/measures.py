@@ -18,6 +18,7 @@ EARLIEST = 3  # samples, which show a fault before chaos has had time to grow
 REACTION = 0.1  # seconds from a press to its effect
 LONGEST_RISE = 1.5
 SLOWS_TO = 0.4  # of its first speed, by the top of a jump
+EVEN_SLOWING = 0.08  # of its first speed; the mean distance of a jump's speeds from a straight line
 FEWEST_RISING = 4  # frames
 LARGEST_RATIO = 1000.0
 
@@ -116,13 +117,18 @@ def _rise(played: Played, track: Track, press: float) -> float:
         falling = start + np.flatnonzero(change[start:] * change[start] < 0)
         top = falling[0] if len(falling) else start
         if top - start >= FEWEST_RISING and times[top] - times[start] <= LONGEST_RISE:
-            rise = np.abs(speed[start:top])
-            half = len(rise) // 2
-            slows = rise[-1] < SLOWS_TO * rise.max() and rise[half:].max() < rise[:half].max()
             # Whole pixels make it hover at the top, but not for longer than it rose.
-            if slows and times[top] - times[top - 1] <= times[top - 1] - times[start]:
+            falls_back = times[top] - times[top - 1] <= times[top - 1] - times[start]
+            if falls_back and _is_free_flight(times[start:top], np.abs(speed[start:top])):
                 return float(change[start:top].sum())
     return 0.0
+
+
+def _is_free_flight(times: Floats, speeds: Floats) -> bool:
+    """It sets off at full speed, and loses that at an even rate."""
+    slope, level = np.polyfit(times - times[0], speeds, 1)
+    error = np.abs(level + slope * (times - times[0]) - speeds).mean()
+    return bool(error < EVEN_SLOWING * level and speeds[-1] < SLOWS_TO * level < speeds[0])
 
 
 def _take_offs(times: Floats, speed: Floats, press: float) -> Iterator[int]:

@@ -103,10 +103,13 @@ class StoppedClock:
     def _first_cause(self, drift: Drift, steps: list[Statement]) -> Drift:
         """A world that scrolls by as much as the hero walked is not at fault: the walk is."""
         copy, origins = drift.statement, self._program.origins(drift.statement)
-        for other in steps if copy.form in ("add", "call") else ():
+        for other in steps if copy.form in ("add", "call", "update") else ():
             takes_its_value = not origins.isdisjoint(other.writes)
             takes_its_step = bool(other.reads) and origins > self._program.origins(other)
-            if other != copy and (takes_its_value or takes_its_step) and self._repeats(copy, other):
+            # The source does not show what a library's call writes.
+            is_undone_call = other.form == "call" and not self._drift(other, must_last=True)
+            may_copy = takes_its_value or takes_its_step or is_undone_call
+            if other != copy and may_copy and self._repeats(copy, other):
                 cause = self._drift(other, must_last=False)
                 return self._first_cause(cause, [e for e in steps if e != copy]) if cause else drift
         return drift

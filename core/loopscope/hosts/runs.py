@@ -31,8 +31,9 @@ class Stops(Struct, frozen=True):
     The game's cap, and its engine's update timer and smoothing, are set aside for those frames.
     """
 
-    every: int = 13
-    frames: int = 6
+    every: int = 8
+    """Few enough that a stop falls within any tap of a key."""
+    frames: int = 4
     seconds: float = 0.001
     """Not zero: games divide by it, and pygame counts whole milliseconds."""
 

@@ -8,9 +8,7 @@ KIND = Kind(
     cure="Count time: `cooldown -= dt`.",
     effect="counts {} as fast",
     lesson="frames-are-not-time",
-    explains=lambda suspect: (
-        suspect.only_decides and suspect.is_same_each_frame and not suspect.reads_time
-    ),
+    explains=lambda suspect: suspect.only_decides and suspect.is_same_each_frame,
     examples=[
         Example(
             "timer = shots = 0",

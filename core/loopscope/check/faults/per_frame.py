@@ -8,7 +8,7 @@ KIND = Kind(
     cure="Multiply it by the frame's time, or run it in fixed steps.",
     effect="changes {} as fast",
     lesson="frames-are-not-time",
-    explains=lambda suspect: suspect.is_same_each_frame and not suspect.reads_time,
+    explains=lambda suspect: suspect.is_same_each_frame,
     examples=[
         Example(
             "x = 0.0",

@@ -40,7 +40,7 @@ def reader(value: Any, is_state: bool) -> Reader | None:
     if is_state and (fields := _fields(value)):
         return fields
     if isinstance(value, (tuple, list)):
-        return _items(value)
+        return _items(value, is_state)
     return _shape(value)
 
 
@@ -65,13 +65,13 @@ def physics_space(value: Any) -> Any:
     return None
 
 
-def _items(values: Sequence[Any]) -> Reader | None:
+def _items(values: Sequence[Any], is_state: bool) -> Reader | None:
     """A vector; or the first of a list of them, such as the head of a snake."""
     if not values:
         return None
     if isinstance(values[0], Real):
         return _checked(Reader("0123"[: len(values)], tuple), values) if len(values) <= 4 else None
-    head = reader(values[0], is_state=False)
+    head = reader(values[0], is_state)
     return head and Reader(head.parts, lambda each: head.read(each[0]))
 
 
