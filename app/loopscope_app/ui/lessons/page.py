@@ -37,6 +37,7 @@ NAMES = {
 }
 RESULTS = {"solved": "✓ Solved", "shown": "Shown, not solved", "": "Show me counts as “shown”."}
 WORDS_SHARE, WRITING_SHARE = 0.42, 0.48  # of the width
+WORDS = "QLabel, QPushButton, QCheckBox, QSlider, QComboBox"
 TYPE_SIZES = (1.4, 1.3, 1.2, 1.1, 1.0, 0.9)  # a step gets the largest that it fits in
 
 
@@ -172,18 +173,24 @@ class LessonPage(QWidget):
         return f"This lesson: {record.status}" if kind == "why" and record.status else ""
 
     def _fit(self) -> None:
-        layout = self._side.layout()
-        assert self.panel and layout
-        layout.activate()
+        assert self.panel
+        _lay_out_now(self._side)
         room = self._scroll.maximumViewportSize()
         for size in TYPE_SIZES if theme.now.presenting else TYPE_SIZES[1:-1]:
-            points = theme.font(size).pointSizeF()
-            style = (
-                f"QLabel, QPushButton, QCheckBox, QSlider, QComboBox {{ font-size: {points}pt }}"
-            )
+            style = f"{WORDS} {{ font-size: {theme.font(size).pointSizeF()}pt }}"
             if style != self.panel.styleSheet():
                 self.panel.setStyleSheet(style)
-            for each in self.panel.findChildren(QWidget):
-                each.updateGeometry()  # or nested layouts answer with the heights that they had
+                _lay_out_now(self.panel)
             if self.panel.heightForWidth(room.width()) <= room.height():
                 break
+
+
+def _lay_out_now(widget: QWidget) -> None:
+    """From the inside out. Qt would do one level on each turn of the event loop."""
+    for child in widget.children():
+        if isinstance(child, QWidget):
+            _lay_out_now(child)
+    widget.ensurePolished()
+    if layout := widget.layout():
+        layout.invalidate()
+        layout.activate()
