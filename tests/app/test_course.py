@@ -146,15 +146,16 @@ def test_a_clicker_presents_the_whole_course_and_every_step_fits(user):
     assert user.window.isFullScreen()
     assert not any(bar.isVisible() for bar in (user.window.menus, user.window.toolbar))
     user.window.setWindowState(Qt.WindowState.WindowNoState)
-    user.window.resize(1280, 720)
+    height = user.window.screen().size().height()
+    user.window.resize(width := height * 16 // 9, height)
     while (page := user.settle().window.lessons.current).lesson.name != "lab":
         panel, step = page.panel, page.panel.step
-        assert page.width() == 1280
+        assert page.width() == width
         if step.kind != "write":
             assert all(page.display.stage.pictures())
             assert set(page.display.plots.lanes) == set(page.lesson.plots_for(step))
             assert panel.heightForWidth(panel.width()) <= panel.parentWidget().height()
-            assert panel.prose.fontInfo().pixelSize() >= 17
+            assert panel.prose.fontInfo().pixelSize() >= height // 40
         user.press("PgDown")
     assert set(progress.statuses().values()) == {"shown"}
     assert len(course.completed()) == 15
