@@ -61,7 +61,7 @@ def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
 
 
 def _copies_a_move(project: Project, fault: Fault) -> bool:
-    """As in `before = x; physics.update(); scroll += x - before`. To scale it would part the two."""
+    """As in `before = x; physics.update(); scroll += x - before`. Scaling would part the two."""
     names = [node for node in ast.walk(fault.line) if isinstance(node, ast.Name)]
     values = [fault.line, *filter(None, map(project.definition, names))]
     return any(
