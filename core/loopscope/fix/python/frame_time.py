@@ -39,6 +39,9 @@ class FrameTimes:
         for function, _ in updates(project):
             for parameter in project.parameters(function)[:1]:
                 self._units[function, parameter.arg] = 1.0
+        if project.calls["Runner"]:
+            for call in (*project.calls["run"], *project.calls["tick"]):
+                self._follow_runner(call)
         for _ in range(MOST_HOPS):
             known = len(self._units)
             for node in project.nodes:
@@ -131,6 +134,22 @@ class FrameTimes:
         return next(
             (each for each in scopes if isinstance(each, ast.Module)), scopes[0]
         ), variable.id
+
+    def _follow_runner(self, call: ast.Call) -> None:
+        """Our own `Runner` gives milliseconds to a function, or to an object's `update`."""
+        project = self._project
+        for engine in call.args[:1]:
+            if isinstance(engine, ast.Lambda):
+                for parameter in engine.args.args[:1]:
+                    self._units[project.function(call), parameter.arg] = MILLISECOND
+                continue
+            made = project.classes.get(last_name(project.definition(engine) or engine))
+            methods = [
+                each for each in project.functions["update"] if made in project.ancestors(each)
+            ]
+            for function in methods or project.functions[last_name(engine)]:
+                for parameter in project.parameters(function)[:1]:
+                    self._units[function, parameter.arg] = MILLISECOND
 
     def _follow(self, node: ast.AST) -> None:
         if isinstance(node, ast.Assign):
