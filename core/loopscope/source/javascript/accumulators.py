@@ -173,7 +173,7 @@ def _with_limits(project: Project, found: Accumulator, function: Node) -> Accumu
 
     is_capped = cap is not None or found.runs_once
     return found._replace(
-        clamps=[] if found.clock else list(clamps(project, found.variable, start)),
+        clamps=[] if found.clock else [*dict.fromkeys(clamps(project, found.variable, start))],
         cap=cap,
         over_cap=over_cap,
         keeps_backlog=is_capped and not any(map(drops_backlog, project.writes(found.variable))),
@@ -191,8 +191,8 @@ def _cap(project: Project, found: Accumulator) -> tuple[Node | None, int]:
             return limit, (sign == ">=") - text(count).startswith("++")
     breaks = (each for each in walk(found.body, FUNCTIONS) if each.type == "break_statement")
     for branch in filter(None, (enclosing(each, {"if_statement"}) for each in breaks)):
-        earlier = [each for each in walk(found.body) if each.end_byte <= branch.start_byte]
         for count, sign, limit in tests_of(branch):
+            earlier = [each for each in walk(found.body) if each.end_byte <= count.start_byte]
             if increment := increments.get(text(count).strip("+")):
                 has_updated = any(map(last_name_called, earlier))
                 has_counted = increment in earlier or text(count).startswith("++")
@@ -237,16 +237,9 @@ def step_reads(project: Project, loop: Accumulator) -> list[Node]:
 
 def hands_on_step(project: Project, loop: Accumulator) -> bool:
     """If not, each update moves the game by the same amount, so the step sets its speed."""
-    return any(
-        not contains(enclosing(loop.loop) or loop.loop, read)
-        or (contains(loop.body, read) and not _drains(loop, read))
-        for read in step_reads(project, loop)
-    )
-
-
-def _drains(loop: Accumulator, read: Node) -> bool:
-    change = addition(parts(statement_of(read))[0])
-    return change is not None and is_same(change.target, loop.variable)
+    function, writes = enclosing(loop.loop) or loop.loop, project.writes(loop.variable)
+    reads = (n for n in step_reads(project, loop) if not any(contains(each, n) for each in writes))
+    return any(contains(loop.body, each) or not contains(function, each) for each in reads)
 
 
 def _aliases(project: Project, step: Node) -> Iterator[Node]:

@@ -32,7 +32,9 @@ def comparisons(test: Node | None) -> Iterator[Comparison]:
     """Those that must all hold for a condition to hold."""
     sign = operator(test := bare(test)) if test else ""
     sides = [bare(each) for each in parts(test)]
-    if sign == "&&":
+    if test and test.type == "sequence_expression":  # as a minifier writes an `if`
+        yield from comparisons(sides[-1])
+    elif sign == "&&":
         yield from (found for each in sides for found in comparisons(each))
     elif sign in (">", ">=", "==", "==="):
         yield Comparison(sides[0], sign, sides[1])

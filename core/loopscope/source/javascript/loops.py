@@ -194,7 +194,8 @@ def update_in(times: FrameTimes, block: Node) -> Update | None:
     writes = [write for name in names for write in project.writes(name)]
     if not deltas or any(contains(each, write) for each in run for write in writes):
         return None  # the time is not yet known where the run begins
-    return Update(run, deltas, [each for name in names for each in clamps(project, name, run[0])])
+    limits = (each for name in names for each in clamps(project, name, run[0]))
+    return Update(run, deltas, list(dict.fromkeys(limits)))
 
 
 def _is_only_update(project: Project, statements: list[Node]) -> bool:

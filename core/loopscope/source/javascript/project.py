@@ -114,13 +114,19 @@ class Project:
         """The assignments, declarators, pairs and class fields that give it a value."""
         return [write for use in self.uses(node) if (write := write_of(use))]
 
-    def definition(self, node: Node) -> Node:
+    def definition(self, node: Node, depth: int = 2) -> Node:
         """What a name stands for, if it is given only one value. Otherwise the node itself."""
         node = bare(node)
         for _ in range(MOST_STEPS):
             values = [value_of(each) for each in self.writes(node)] if is_name(node) else []
             if is_name(node) and self.is_parameter(node):
                 values += self.passed(node)[:2] or self._default(node)
+            if len(values) > 1 and depth and node.type == "member_expression":
+                # Of many fields with one name, such as `options.fps`, the object tells which it is.
+                literal = self.definition(field(node, "object"), depth - 1)
+                is_never_set = all(each.type == "pair" for each in self.writes(node))
+                pairs = (each for each in self.writes(node) if each.parent == literal)
+                values = list(map(value_of, pairs)) if is_never_set else []
             if len(values) != 1 or not values[0]:
                 break
             node = bare(values[0])

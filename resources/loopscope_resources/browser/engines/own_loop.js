@@ -192,7 +192,11 @@ class OwnLoop extends GameLoop {
     const step = this.steerable().delta;
     this.#filled = this.#left + gained - lost;
     tally.state = { time_buffer: this.#left };
-    tally.columns = { frame_delta: Math.max(gained - lost, 0), step: this.#gameStep, threshold: step };
+    tally.columns = {
+      frame_delta: Math.max(gained - lost, 0),
+      step: this.#gameStep,
+      threshold: step,
+    };
     tally.lostTime = gained >= this.steerable().max_frame_delta - 1e-6;
     return lost;
   }
@@ -254,7 +258,9 @@ export class OwnLoops {
   /** The update that has borrowed our runner, or else one that runs and could. */
   get #update() {
     const running = (/** @type {OwnLoop} */ each) => clock.now() - each.offered < STOPPED;
-    return this.#all.find((each) => each?.borrowed) ?? this.#all.find((each) => each && running(each));
+    return (
+      this.#all.find((each) => each?.borrowed) ?? this.#all.find((each) => each && running(each))
+    );
   }
 
   /** @param {boolean} on */
