@@ -209,9 +209,10 @@ class Delivery:
     def _pass_to(self, function: Node, callees: tuple[Node, ...]) -> Delta:
         """Give a function one more parameter, and each of its calls the argument."""
         project, editor = self._project, self._editor
-        calls = project.calls(function)
-        if any(len(arguments(call)) != len(parameters(function)) for call in calls):
-            raise ValueError("its calls leave out arguments")
+        possible = project.calls(function)
+        calls = [call for call in possible if len(project.callees(call)) == 1] or possible
+        if any(len(arguments(n)) != len(parameters(f)) for n in calls for f in project.callees(n)):
+            raise ValueError(f"the calls of {name_of(function)} leave out arguments")
         in_frames = {each for loop in self._loops for each in project.reach(loop)} or set(calls)
         given = {
             call: self._added.get(call) or self._at(call, callees)
@@ -227,7 +228,9 @@ class Delivery:
             editor.add_argument(call, self._added[call].code)
         wish = next(iter(given.values())).code
         name = self._name_in(function, wish if wish.isidentifier() else "dt")
-        editor.add_parameter(function, name)
+        # A call that may be of another function with this name is left as it is.
+        default = self.one_frame(function, unit) if calls != possible else ""
+        editor.add_parameter(function, name, default=default)
         return Delta(name, unit)
 
 

@@ -19,6 +19,7 @@ from loopscope.source.javascript.syntax import (
     FUNCTIONS,
     ancestors,
     arguments,
+    bare,
     contains,
     enclosing,
     operator,
@@ -53,18 +54,20 @@ def use_mean_speed(work: Rewriting, step: Node) -> None:
     The correction is nothing at home, where the jump must stay as high as it was.
     """
     for speed, write, gain in gains(work, step):
-        if not work.is_new("speed", speed):
-            continue
-        if not work.times.is_timed(gain.amount):
-            extra = f"{as_factor(gain.amount)} * ({work.delivery.frames(speed)} - 1)"
-        elif is_sum(gain.amount):
-            raise ValueError("only a part of the acceleration goes by time")
-        else:
-            extra = work.with_time(gain.amount, lambda delta, home: f"{delta} - {home}")
-        has_gained = write.end_byte <= speed.start_byte
-        sign = "-" if has_gained == (gain.sign == "+") else "+"
-        work.editor.surround(speed, "(", f" {sign} {extra} / 2)")
-        work.editor.remark(statement_of(speed), _REMARK)
+        if work.is_new("speed", speed):
+            work.editor.surround(speed, "(", f" {_correction(work, speed, write, gain)})")
+
+
+def _correction(work: Rewriting, speed: Node, write: Node, gain: Addition) -> str:
+    if not work.times.is_timed(gain.amount):
+        extra = f"{as_factor(gain.amount)} * ({work.delivery.frames(speed)} - 1)"
+    elif is_sum(gain.amount):
+        raise ValueError("only a part of the acceleration goes by time")
+    else:
+        extra = work.with_time(gain.amount, lambda delta, home: f"{delta} - {home}")
+    work.editor.remark(statement_of(speed), _REMARK)
+    has_gained = write.end_byte <= speed.start_byte
+    return f"{'-' if has_gained == (gain.sign == '+') else '+'} {extra} / 2"
 
 
 def correct_steps_by(work: Rewriting, write: Node) -> None:
@@ -87,20 +90,24 @@ def roundings(work: Rewriting, value: Node, depth: int = 2) -> Iterator[Node]:
 
 
 def keep_fractions(work: Rewriting, rounding: Node) -> None:
+    """The rounding is part of the speed that the author knows, so a frame at home is rounded."""
     if not work.is_new("rounding", rounding):
         return
     editor, step = work.editor, (arguments(rounding) or parts(rounding))[0]
-    if last_name_called(rounding) == "round" or is_sum(step):
+    if is_sum(bare(step)):  # `x = Math.round(x + speed * dt)`
         is_whole_value = rounding.parent and value_of(rounding.parent) == rounding
-        opening, closing = ("", "") if is_whole_value else "()"
-        editor.change(rounding, rounding.start_byte, step.start_byte, opening)
-        editor.change(rounding, step.end_byte, rounding.end_byte, closing)
-        use_mean_speed(work, step)
+        editor.change(rounding, rounding.start_byte, step.start_byte, "" if is_whole_value else "(")
+        editor.change(rounding, step.end_byte, rounding.end_byte, "" if is_whole_value else ")")
         return
-    # Rounding down is part of the speed that the author knows, so a frame at home is rounded.
     frames = work.delivery.frames(rounding)
     try:
-        editor.replace(step, work.at_home(step))
+        code = work.at_home(step)
     except ValueError:
-        editor.surround(step, after=f" / ({frames} || 1)")
+        code = f"{text(step)} / ({frames} || 1)"
+    for speed, write, gain in gains(work, step):
+        work.is_new("speed", speed)
+        code = code.replace(
+            text(speed), f"({text(speed)} {_correction(work, speed, write, gain)})", 1
+        )
+    editor.replace(step, code)
     editor.multiply(rounding, frames)

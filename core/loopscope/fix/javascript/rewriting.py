@@ -7,7 +7,7 @@ from tree_sitter import Node
 from loopscope.fix.javascript.delivery import Delivery
 from loopscope.source.javascript.edit import Editor
 from loopscope.source.javascript.frame_time import FrameTimes
-from loopscope.source.javascript.syntax import parts, text
+from loopscope.source.javascript.syntax import enclosing, parts, text
 from loopscope.source.javascript.values import Values
 
 
@@ -43,7 +43,8 @@ class Rewriting:
         if not self.times.is_timed(node):
             return text(node)
         if node.type == "identifier":
-            if (definition := self.project.definition(node)) == node:
+            definition = self.project.definition(node)
+            if definition == node or enclosing(definition) != enclosing(node):
                 raise ValueError("the frame's time is mixed into a value from elsewhere")
             return f"({self.with_time(definition, instead)})"
         source, code, done = node.text or b"", "", 0

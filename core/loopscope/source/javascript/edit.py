@@ -79,12 +79,21 @@ class Editor:
     def add_argument(self, call: Node, argument: str) -> None:
         self._append(field(call, "arguments"), arguments(call), argument)
 
-    def add_parameter(self, function: Node, name: str, kind: str = "number") -> None:
+    def add_parameter(
+        self, function: Node, name: str, kind: str = "number", default: str = ""
+    ) -> None:
         name += f": {kind}" if self.is_typescript(function) else ""
+        name += f" = {default}" if default else ""
         if single := function.child_by_field_name("parameter"):
             self.surround(single, "(", f", {name})")
         else:
             self._append(field(function, "parameters"), parameters(function), name)
+
+    def add_property(self, literal: Node, pair: str) -> None:
+        if parts(literal) and self.starts_line(parts(literal)[0]):
+            self.insert_before(parts(literal)[0], f"{pair},")
+        else:
+            self.surround(literal.children[0], after=f" {pair},")
 
     def insert_before(self, statement: Node, code: str) -> None:
         """Whole lines, above a statement and the comments that belong to it."""
