@@ -142,14 +142,16 @@ def test_low_power_mode_slows_a_loop_on_a_timer(tmp_path):
 
 SENDER = """
 const send = () => {
-  for (const method of ["PUT", "POST", "DELETE"]) fetch("/save?token=secret", { method }).catch(() => {});
+  for (const method of ["PUT", "POST", "DELETE"])
+    fetch("/save?token=secret", { method }).catch(() => {});
   fetch("/score?points=9").catch(() => {});
   new Image().src = "/track";
   navigator.sendBeacon("/beacon");
   new WebSocket(`ws://${location.host}/socket`);
   new EventSource("/events");
 };
-const worker = "fetch(location.origin + '/worker', { method: 'POST' }); new WebSocket(location.origin + '/w');";
+const worker = "fetch(location.origin + '/worker', { method: 'POST' });"
+  + "new WebSocket(location.origin + '/w');";
 new Worker(URL.createObjectURL(new Blob([worker])));
 onpagehide = () => fetch("/last", { method: "POST", keepalive: true });
 fetch("/api/settings");

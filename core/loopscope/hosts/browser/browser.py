@@ -53,12 +53,14 @@ FLAGS = (
     f"--host-resolver-rules=MAP {HOST} ~NOTFOUND",
     "--window-size=1280,860",
 )
+ONLY_SEND = ("EventSource", "Ping", "CSPViolationReport")  # kinds of request
+MAY_SEND = (*ONLY_SEND, "XHR", "Fetch", "Document", "Other")
 HEADLESS_FLAGS = ("--headless", "--mute-audio", "--autoplay-policy=no-user-gesture-required")
 
 
 def is_read(paused: Params) -> bool:
     """Whether a request only asks for something, by its method and its kind."""
-    sends = paused["resourceType"] in ("EventSource", "Ping", "CSPViolationReport")
+    sends = paused["resourceType"] in ONLY_SEND
     return paused["request"]["method"] in ("GET", "HEAD") and not sends
 
 
@@ -137,9 +139,10 @@ class Browser:
             self.devtools.call("Browser.setDownloadBehavior", behavior="deny")
         except BrowserError as error:
             raise BrowserError(f"{program} did not start: {self._complaint() or error}") from None
-        if self.site.folder or self._read_only:
-            pattern = "*" if self._read_only else f"{ORIGIN}/*"
-            self.devtools.call("Fetch.enable", patterns=[{"urlPattern": pattern}])
+        patterns = [{"urlPattern": f"{ORIGIN}/*"}] if self.site.folder else []
+        patterns += [{"resourceType": kind} for kind in MAY_SEND if self._read_only]
+        if patterns:
+            self.devtools.call("Fetch.enable", patterns=patterns)
 
     def _complaint(self) -> str:
         """The last thing that the browser said."""

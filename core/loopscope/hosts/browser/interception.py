@@ -13,7 +13,7 @@ from loopscope.hosts.browser.places import LIBRARY, Fetch, fetch
 from loopscope.hosts.browser.site import ORIGIN
 
 REWRITTEN = ("Script", "Document")
-STALE_HEADERS = ("content-length", "content-encoding", "etag")
+STALE_HEADERS = ("content-length", "content-encoding", "etag", "cache-control")
 OK = 200
 
 
@@ -90,6 +90,7 @@ class Interception:
             self._answer(session, paused, "failRequest", errorReason="Failed")
             return
         headers = [h for h in answer["responseHeaders"] if h["name"].lower() not in STALE_HEADERS]
+        headers.append({"name": "Cache-Control", "value": "no-store"})  # the next may differ
         response = {"responseHeaders": headers, "body": base64.b64encode(body).decode()}
         self._answer(session, paused, "fulfillRequest", responseCode=OK, **response)
 

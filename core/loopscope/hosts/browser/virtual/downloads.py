@@ -14,6 +14,8 @@ class Downloads:
     def __init__(self) -> None:
         self._open: dict[str, tuple[str, float]] = {}
         self._script_came = -math.inf
+        self._progressed = -math.inf
+        self.is_rewriting = False
         self.may_import = False
         """Whether any script has an `import()` in it, or could not be read."""
 
@@ -22,7 +24,7 @@ class Downloads:
             self._open[params["requestId"]] = params["type"], time.monotonic()
         elif method in ("Network.loadingFinished", "Network.loadingFailed"):
             if self._open.get(params["requestId"], ("",))[0] == "Script":
-                self._script_came = time.monotonic()
+                self._script_came = self._progressed = time.monotonic()
             self._open.pop(params["requestId"], None)
 
     def forget_scripts(self) -> None:
@@ -30,8 +32,12 @@ class Downloads:
         self._script_came = -math.inf
 
     def are_under_way(self) -> bool:
+        """On a busy machine a script may queue for long, so it is awaited while others arrive."""
         now = time.monotonic()
-        return any(now - began < PATIENCE_SECONDS for _, began in list(self._open.values()))
+        return self.is_rewriting or any(
+            now - max(began, self._progressed if kind == "Script" else began) < PATIENCE_SECONDS
+            for kind, began in list(self._open.values())
+        )
 
     def are_over(self) -> bool:
         has_run = not self.may_import or time.monotonic() - self._script_came > COMPILING_SECONDS

@@ -80,10 +80,7 @@ class Tab(Listener):
         if len(origins) != 1 or not self._has_loaded:
             return False
         call("Storage.clearDataForOrigin", session, origin=origins.pop(), storageTypes="all")
-        self._devtools.send("Network.clearBrowserCookies", session)
-        call("Network.clearBrowserCache", session)
-        for is_disabled in (True, False):  # which empties the cache that the process keeps
-            self._devtools.send("Network.setCacheDisabled", session, cacheDisabled=is_disabled)
+        call("Network.clearBrowserCookies", session)
         return True
 
     def on_session(self, session: str) -> None:
@@ -168,7 +165,11 @@ class Tab(Listener):
 
     def _serve(self, served: Served) -> bytes:
         self._downloads.may_import |= b"import(" in served.body
-        return self._rewrite(served)
+        self._downloads.is_rewriting = True
+        try:
+            return self._rewrite(served)
+        finally:
+            self._downloads.is_rewriting = False
 
     def _raise_failure(self) -> None:
         if self._interception.failure:
@@ -205,7 +206,8 @@ class Tab(Listener):
                 self.outcome.pictures.append(Picture(at / 1000, image or screenshot(self._page)))
             if progress.awaits_downloads or self._downloads.are_under_way():
                 with suppress(TimeoutError):  # a page may never stop downloading
-                    self._wait(self._downloads.are_over, PATIENCE_SECONDS)
+                    patience = SILENT_SECONDS if progress.time is None else PATIENCE_SECONDS
+                    self._wait(self._downloads.are_over, patience)
             elif progress.time is not None:
                 self._downloads.forget_scripts()
             if progress.arrived:
