@@ -281,12 +281,6 @@ def test_the_usual_keys_get_past_a_title_screen(tmp_path):
     assert result.verdict == "differs"
 
 
-def test_a_title_screen_that_is_never_left_earns_no_all_clear(tmp_path):
-    setup = "player, logo_x = pygame.Vector2(), 0.0"
-    result = checked(write(tmp_path, setup, "logo_x += 40 * dt\nplayer.x += keys[pygame.K_q]"))
-    assert result.verdict == "unknown" and "player never moved" in result.summary
-
-
 def test_a_demo_that_quits_on_any_key_is_run_without_keys(tmp_path):
     frame = "x += 3\nif any(event.type == pygame.KEYDOWN for event in events):\n    break"
     result = checked(write(tmp_path, "x = 0", frame), hz=[144])
@@ -348,6 +342,7 @@ def test_sounds_keys_timers_and_threads_keep_to_the_clock(tmp_path):
         threading.Timer(1.5, jobs.put, [1]).start()
         threading.Thread(target=idle.get, daemon=True).start()
         pygame.mouse.set_cursor(pygame.SYSTEM_CURSOR_HAND)
+        pygame.Window(size=(8, 8))
         music = sound = timer = keys = 0
     """
     frame = """

@@ -26,7 +26,7 @@ def stand_in(real: Callable[..., Any], function: Callable[..., Any], *first: obj
 def subclass(real: type, **fields: object) -> Any:
     """For a builtin class, which cannot be patched. What its library makes itself passes for it."""
 
-    class Lenient(type):
+    class Lenient(type(real)):  # type: ignore[misc]
         def __instancecheck__(cls, instance: object) -> bool:
             return (
                 isinstance(instance, real) if cls is made else super().__instancecheck__(instance)

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from time import sleep
-from types import TracebackType
+from types import FrameType, TracebackType
 from typing import Any
 
 from ..files import (
@@ -106,7 +106,6 @@ class Ending:
         run, frames, pulses = self._run, 0, 0
         while True:
             sleep(PULSE_SECONDS)
-            loop = sys._current_frames().get(run.clock.thread)
             if len(run.times) != frames:
                 frames = len(run.times)
                 with suppress(OSError):
@@ -115,14 +114,18 @@ class Ending:
                 message = (self._folder / HUNG).read_text()
                 self._crash = {
                     "message": message,
-                    "place": run.files.caller(loop),
+                    "place": run.files.caller(self._loop_frame()),
                     "hung": True,
                 }
                 self._finish()
-            elif not frames and not support.is_importing(run.files, loop):
-                pulses += 1
+            elif not frames and not support.is_loaded():
+                pulses += not support.is_importing(run.files, self._loop_frame())
                 if pulses == UNSUPPORTED_PULSES and self._has_no_engine():
                     self._finish(UNSUPPORTED)
+
+    def _loop_frame(self) -> FrameType | None:
+        """Its locals may be freed on this thread, which Panda3D's objects do not survive."""
+        return sys._current_frames().get(self._run.clock.thread)
 
     def _has_no_engine(self) -> bool:
         is_launcher = (self._folder / HAS_CHILD).exists()

@@ -18,9 +18,13 @@ def other_engine() -> str:
     return next((name for name in OTHER_ENGINES if name in sys.modules), "")
 
 
+def is_loaded() -> bool:
+    return any(name in sys.modules for name in SUPPORTED)
+
+
 def may_be_supported(files: GameFiles) -> bool:
     """Whether a supported engine is loaded, or is imported further on in the game's source."""
-    if any(name in sys.modules for name in SUPPORTED):
+    if is_loaded():
         return True
     loaded = (getattr(each, "__dict__", {}).get("__file__") for each in list(sys.modules.values()))
     own = (file for file in loaded if isinstance(file, str) and files.owns(file))
