@@ -74,7 +74,7 @@ def test_a_lesson_is_solved_by_predicting_writing_and_changing(user):
     done = record("frames-are-not-time")
     assert (done.status, done.prediction.answer, done.passing_code) == ("solved", "1.00×", BY_TIME)
     assert done.tasks == {
-        "write": Task("solved", 3, 1, ["per second"]),
+        "write": Task("solved", 3, 1, ["wrong at 60 Hz too"]),
         "change": Task("solved", 1),
     }
     assert progress.load().language == "js"

@@ -62,9 +62,9 @@ SOLUTIONS = {
         [moving("x = 240 * t"), "x = 0\nfor dt in frames():\n    draw(x)\n    x += dt * 60 * 4"],
         {
             moving("x += 4 * 60 / 144"): "tuned constant",
-            moving("x += 4 * dt"): "per second",
+            moving("x += 4 * dt"): "wrong at 60 Hz too",
             moving("x += {7: 4 / 2.4, 17: 4, 33: 8}.get(round(dt * 1000), 4)"): "tuned to screens",
-            moving("x += int(240 * dt + 1e-6)"): "rounded",
+            moving("x += int(240 * dt + 1e-6)"): "rounded position",
         },
     ),
     "the-accumulator": (
@@ -73,7 +73,7 @@ SOLUTIONS = {
             loop(test="if buffer >= STEP"): "if for while",
             loop(body="update(STEP); buffer = 0"): "buffer set to zero",
             loop(test="if buffer >= STEP", body="update(STEP); buffer = 0"): "buffer set to zero",
-            loop(add="buffer = dt"): "forgetful buffer",
+            loop(add="buffer = dt"): "buffer reset on each frame",
             loop(test="if True"): "one update a frame",
             loop(body="update(dt); buffer -= STEP"): "step is dt",
             loop(step="1000 / 60"): "milliseconds",
@@ -97,7 +97,7 @@ SOLUTIONS = {
             loop("buffer += min(dt, 0.25)"): "spiral",
             loop(test="if buffer >= STEP"): "if for while",
             loop(test="while buffer >= STEP and n < 2"): "limit too low",
-            loop(test=CAPPED, draw=BLEND): "alpha over one",
+            loop(test=CAPPED, draw=BLEND): "blend over 1",
             loop(body="update(buffer); buffer = 0"): "uneven steps",
         },
     ),
@@ -119,9 +119,9 @@ SOLUTIONS = {
         ],
         {
             moving("x += (400 - x) * 0.021"): "tuned constant",
-            moving("x += (400 - x) * 3 * dt"): "short frames only",
-            moving("x += (400 - x) * (1 - 0.95**dt)"): "per second",
-            moving("x += (400 - x) * 0.05 ** (dt * 60)"): "wrong share",
+            moving("x += (400 - x) * 3 * dt"): "wrong on long frames",
+            moving("x += (400 - x) * (1 - 0.95**dt)"): "wrong at 60 Hz too",
+            moving("x += (400 - x) * 0.05 ** (dt * 60)"): "wrong use of dt",
         },
     ),
     "lost-presses": (

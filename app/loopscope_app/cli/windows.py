@@ -96,15 +96,13 @@ def lesson(
 
     NAME is a lesson's number, name or file. Without it, go on from where you left off.
     """
-    from loopscope_app.lessons import course, progress
+    from loopscope_app.lessons import course
 
     if sum(map(bool, (name, list_them, hand_in, collect))) > 1:
         raise SettingError("give only one of a lesson, --list, --hand-in and --collect")
     if list_them:
-        statuses = progress.statuses()
-        for number, (each, title) in enumerate(course.titles().items(), 1):
-            status = f"  ({statuses[each]})" if statuses.get(each) else ""
-            print(f"{number:>2}  {each:<24}{title}{status}")
+        for number, (each, title) in enumerate(course.listing().items(), 1):
+            print(f"{number:>2}  {each:<24}{title}")
     elif hand_in:
         _hand_in(hand_in, student, overwrite=force)
     elif collect:
@@ -124,7 +122,8 @@ def _hand_in(path: Path, name: str | None, *, overwrite: bool) -> None:
         refuse_existing(path)
     if name is None:
         usual = progress.load().name or path.stem
-        print(f"Your name [{printable(usual)}]: ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.isatty():
+            print(f"Your name [{printable(usual)}]: ", end="", file=sys.stderr, flush=True)
         name = sys.stdin.readline().strip() or usual
     print(printable(f"Wrote {path} for {hand_in.write(path, name, overwrite=overwrite).summary}"))
 

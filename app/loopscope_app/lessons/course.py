@@ -42,6 +42,15 @@ def find(wanted: str) -> "Lesson | Lab":
     raise SettingError(f"there is no lesson or file {wanted!r:.60}; there are {', '.join(known)}")
 
 
+def listing() -> dict[str, str]:
+    """Each lesson's title, with how far the student has come."""
+    statuses = progress.statuses()
+    return {
+        name: f"{title}  ({statuses[name]})" if statuses.get(name) else title
+        for name, title in titles().items()
+    }
+
+
 def completed() -> set[str]:
     return {name for name, status in progress.statuses().items() if status in progress.FINISHED}
 

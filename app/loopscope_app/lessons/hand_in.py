@@ -39,7 +39,9 @@ class HandIn(Struct):
     @property
     def summary(self) -> str:
         solved, shown, *_ = self.totals()
-        return f"{self.name}. Lessons solved: {solved}, shown: {shown}."
+        done = sum(record.status == "done" for record in self.lessons.values())
+        earlier = f", done in an earlier version: {done}" if done else ""
+        return f"{self.name}. Lessons solved: {solved}, shown: {shown}{earlier}."
 
     def totals(self) -> list[int]:
         records = self.lessons.values()
@@ -62,18 +64,19 @@ def write(path: Path, name: str, *, overwrite: bool = False) -> HandIn:
         raise SettingError("a hand-in needs your name")
     with progress.editing() as student:
         student.name = name
-    built_in = course.files()
-    lessons = {
-        key if key in built_in else record.title or Path(key).stem: structs.replace(
-            record,
-            code=record.code[:MOST_CODE]
-            if record.code and record.code != record.passing_code
-            else None,
-            passing_code=record.passing_code[:MOST_CODE],
-        )
-        for key, record in student.lessons.items()
-        if record.status or record.code
-    }
+    built_in, lessons = course.files(), dict[str, Record]()
+    for key, record in student.lessons.items():
+        if record.status or record.code:
+            title = key if key in built_in else record.title or Path(key).stem
+            # One lesson file may have been taken from two folders.
+            while title in lessons or (title != key and title in built_in):
+                title += " (again)"
+            typed = record.code if record.code != record.passing_code else None
+            code = {
+                "code": typed and typed[:MOST_CODE],
+                "passing_code": record.passing_code[:MOST_CODE],
+            }
+            lessons[title] = structs.replace(record, **code)
     made = HandIn("loopscope hand-in 1", name, lessons)
     text = msgspec.json.format(msgspec.json.encode(made), indent=1)
     write_atomically(path, [text, b"\n"], overwrite=overwrite)

@@ -73,8 +73,9 @@ class Record(Struct, omit_defaults=True):
                 f"predicted: {said.answer} ({verdict})" if said.answer else "no prediction"
             )
         for kind, task in self.tasks.items():
-            counts = [f"attempts: {task.attempts}", f"hints: {task.hints}", *task.mistakes]
-            lines.append(f"{kind}: {task.result or 'not finished'}; {', '.join(counts)}")
+            counts = f"attempts: {task.attempts}, hints: {task.hints}"
+            lines.append(f"{kind}: {task.result or 'not finished'}; {counts}")
+            lines += [f"  mistake: {name}" for name in task.mistakes]
         if self.passing_code:
             lines += ["The code that passed:", self.passing_code]
         if self.code and self.code != self.passing_code:

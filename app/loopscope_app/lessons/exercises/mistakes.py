@@ -112,21 +112,21 @@ MISTAKES = (
         "every screen: use `dt`.",
     ),
     Mistake(
-        "per second",
+        "wrong at 60 Hz too",
         "off_course",
         _wrong_everywhere,
         "It is wrong at 60 Hz too. The old number was for one frame of 1/60 s, and `dt` is in "
         "seconds. `dt * 60` is how many of those frames have passed.",
     ),
     Mistake(
-        "rounded",
+        "rounded position",
         "off_course",
         lambda seen: seen.always(lambda play: not (play.drawn % 1).any()),
         "The position is rounded to a whole number on each frame, and the roundings add up. Keep "
         "its fraction.",
     ),
     Mistake(
-        "short frames only",
+        "wrong on long frames",
         "off_course",
         lambda seen: not seen.fails_when_fast,
         "This is close for short frames, and wrong for long ones. One long frame must do exactly "
@@ -140,7 +140,7 @@ MISTAKES = (
         "It works on the screens that you can see, and not on others. Use one rule for any `dt`.",
     ),
     Mistake(
-        "wrong share",
+        "wrong use of dt",
         "off_course",
         _any,
         "It depends on `dt`, but in the wrong way. Work out by hand what it does when `dt` is "
@@ -174,7 +174,7 @@ MISTAKES = (
         "run one update for each whole step in it.",
     ),
     Mistake(
-        "forgetful buffer",
+        "buffer reset on each frame",
         "behind ahead",
         lambda seen: any(not play.updates.any() for play in seen.fast),
         "A fast screen never runs an update, because no single frame is as long as a step. The "
@@ -243,7 +243,7 @@ MISTAKES = (
         "The ball does not always go at the same speed. Work out where to draw it from `ball.x`.",
     ),
     Mistake(
-        "alpha over one",
+        "blend over 1",
         "picture_ahead",
         lambda seen: not seen.fails_when_fast,
         "If the updates stop early, the buffer holds more than one step, and `buffer / STEP` is "

@@ -61,7 +61,8 @@ class LessonPage(QWidget):
         self._trail = label(role="muted")
         self._trail.setTextFormat(Qt.TextFormat.RichText)
         self._scroll = scrolling(QWidget())
-        self._tabs = QTabWidget(documentMode=True)
+        self._tabs = QTabWidget()
+        self._tabs.setDocumentMode(True)
         self._tabs.addTab(self._scroll, "Lesson")
         if lesson.findings:
             self._tabs.addTab(scrolling(FindingsPanel(session, analysis, go_to)), "Findings")

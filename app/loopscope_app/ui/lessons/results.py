@@ -50,7 +50,9 @@ def ask_to_hand_in(parent: QWidget) -> None:
 
 
 def _tell(parent: QWidget, text: str) -> None:
-    box = QMessageBox(parent, text=text, textFormat=Qt.TextFormat.PlainText)
+    box = QMessageBox(parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
     box.setWindowTitle("Results")
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
@@ -63,7 +65,8 @@ class ClassDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("The class's results")
         self.students = self._students()
-        self.details = describe(QPlainTextEdit(readOnly=True), "Details", "")
+        self.details = describe(QPlainTextEdit(), "Details", "")
+        self.details.setReadOnly(True)
         self.details.setPlaceholderText(KEY)
         use_code_font(self.details)
         self.students.currentCellChanged.connect(self._show_details)
