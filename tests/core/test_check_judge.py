@@ -193,3 +193,12 @@ def test_a_crash_everywhere_is_told_beside_a_fault_and_fixes_nothing(tmp_path):
     assert sources(after) == [["x += 3"]]
     assert any("crashes at game.py" in note for note in after.notes)
     assert after.fixed_since(before) == []
+
+
+def test_a_key_that_is_only_tapped_is_still_judged(tmp_path):
+    result = checked(
+        write(
+            tmp_path, "x = y = 0", MOVES + "y += 2 * keys[pygame.K_q]\nscreen.set_at((0, y), 'red')"
+        )
+    )
+    assert sources(result) == [["y += 2 * keys[pygame.K_q]"]]

@@ -104,7 +104,7 @@ def _travel(played: Played, statement: str, edges: Floats) -> dict[int, tuple[Fl
 
 def _inner(is_moving: Flags) -> Flags:
     """A movement begins and ends up to a frame apart on two devices, so its ends are left out."""
-    padded = np.pad(is_moving, 1)
+    padded = np.pad(is_moving, 1, "edge")
     return padded[:-2] & is_moving & padded[2:]
 
 

@@ -203,6 +203,9 @@ def _doubt(trials: Trials, name: str, coverage: Coverage) -> Doubt | None:
         )
     if not coverage.moved:
         return Doubt("Nothing moved that could be compared.", GIVE_INPUT)
+    if not stopped.stopped and name not in trials.speeds:
+        reason = "The game's clock could not be stopped, and nothing moved for long enough to time."
+        return Doubt(reason, "Check more --seconds, or hold a key for longer with --press.")
     if coverage.is_still_at_a_menu:
         never = wording.counted(len(coverage.unchecked), "moving line")
         return Doubt(f"The check may not have got past a menu: {never} never ran.", GIVE_INPUT)
