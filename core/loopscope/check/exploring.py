@@ -8,6 +8,7 @@ from loopscope.check.program import Program
 from loopscope.hosts.runs import Run
 
 SCOUT_SECONDS = 3.2
+ARROWS, STARTING = ("left", "right", "up", "down"), ("return", "enter", "space")
 MOST_MENUS = 3
 MOST_CHOICES = 6  # tried in one menu
 MOST_DROPPED = 3  # keys that quit; a game with more quits on any key
@@ -45,13 +46,14 @@ class Explorer:
             choices = [each for each in self._choices(run) if each.key not in tried][:MOST_CHOICES]
             if not choices or self._share_run(run) == 1:
                 break
-            tried.update(each.key for each in choices)
             trials = self._play([self._trial(each) for each in choices])
             gains = [self._gain(each, run) for each in trials]
             if max(gains) < WORTH_KEEPING:
                 break
             run = trials[best := gains.index(max(gains))]
             self._opening.append(choices[best])
+            # A key may mean something else in the next menu.
+            tried.update(each.key for each in choices if each.key.startswith("click"))
 
     def drop_what_quit(self, run: Run, script: Sequence[Press]) -> bool:
         """Leaves out the key that ended a run, if one did."""
@@ -74,7 +76,10 @@ class Explorer:
         at = (self._opening[-1].at if self._opening else 0.0) + MENU_PAUSE
         # A menu may test its buttons only when it is clicked, so when they were seen says little.
         clicks = [f"click:{each.x},{each.y}" for each in run.buttons if each.x >= 0 <= each.y]
-        keys = [key for key in self._program().keys if inputs.is_worth_trying(key)]
+        listened = [key for key in self._program().keys if inputs.may_play(key)]
+        keys = sorted(
+            (key for key in listened if key not in ARROWS), key=lambda key: key not in STARTING
+        )
         is_stuck = self._share_run(run) < IN_PLAY
         return [
             Press.tap(key, at) for key in (*clicks[:4], *(keys if is_stuck else ()), *clicks[4:])

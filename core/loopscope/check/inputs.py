@@ -44,7 +44,7 @@ class Press(NamedTuple):
 
     @classmethod
     def tap(cls, key: str, at: float) -> Self:
-        return cls(key, round(at, 3), round(at, 3) + TAP)
+        return cls(SPELLINGS.get(key, key), round(at, 3), round(at, 3) + TAP)
 
     def __str__(self) -> str:
         """As `--press` takes it."""

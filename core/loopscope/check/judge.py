@@ -141,7 +141,12 @@ class Judge:
         is_same = True
         # Only a part of its step may go by frames.
         if self.program.reads_time(statement) and statement.form != "scale":
-            measured = {name: each.typical for name, each in self.speeds(statement).items()}
+            # Dropping fractions hardly matters to fast objects, so the slow ones speak for it.
+            is_truncated = self._is_truncated(statement)
+            measured = {
+                name: each.of_the_worst if is_truncated else each.typical
+                for name, each in self.speeds(statement).items()
+            }
             is_same = all(
                 abs(each / ratios[name] - 1) < SPEED_TOLERANCE for name, each in measured.items()
             )
@@ -172,13 +177,19 @@ class Judge:
 
     def _keeps_its_speed(self, statement: Statement) -> bool | None:
         """On devices with quite another frame rate. None if that could not be measured."""
-        at_home, errors = self._home.fps_during(statement.id), []
+        at_home, errors, early_errors = self._home.fps_during(statement.id), [], []
         for name, samples in self.speeds(statement).items():
             apart = abs(np.log(self._devices[name].fps_during(statement.id) / at_home))
             if apart > TIMER_TOLERANCE and len(samples.ratios) >= measures.EARLIEST:
                 errors.append(samples.error / apart)
+                early_errors.append(Samples(samples.ratios[: measures.EARLIEST]).error / apart)
         is_step = statement.form in ("add", "call", "count", "odds")
-        return bool(max(errors) < KEEPS_SPEED) if errors and is_step else None
+        if self._is_truncated(statement):
+            return None
+        # Agreement at first and not later is chaos, such as another bounce, and shows neither.
+        if not (errors and is_step) or max(early_errors) < KEEPS_SPEED <= max(errors):
+            return None
+        return bool(max(errors) < KEEPS_SPEED)
 
     def _differs(self, statement: Statement, controls: Sequence[Played]) -> Suspect | None:
         is_timed = statement in self.by_time

@@ -33,6 +33,12 @@ class Samples(NamedTuple):
         return float(np.median(self.ratios))
 
     @property
+    def of_the_worst(self) -> float:
+        """The quartile that is further from 1, for a fault that spares some objects."""
+        quartiles = np.percentile(self._logs, (25, 75))
+        return float(np.exp(quartiles[np.abs(quartiles).argmax()]))
+
+    @property
     def error(self) -> float:
         return float(np.median(np.abs(self._logs)))
 

@@ -18,6 +18,9 @@ MOST_PASSES = 3000  # in one frame; such a statement is part of a calculation, a
 MOST_BUTTONS = 24
 SMALLEST_BUTTON = 12  # pixels
 
+# As good as `id`, which would call every audit hook.
+identity = object.__hash__
+
 
 class Recorder:
     def __init__(self) -> None:
@@ -39,7 +42,7 @@ class Recorder:
             "_loopscope_sites": self.sites,
             "_loopscope_open": self.open,
             "_loopscope_followed": self.followed,
-            "_loopscope_id": id,
+            "_loopscope_id": identity,
             "_loopscope_loading": lambda: not self.frame,
             "_loopscope_button": self._note_button,
         }
@@ -93,7 +96,7 @@ class Site:
 
     def count(self, result: Any, owner: Any, terms: Callable[[], Any], is_reversed: bool) -> Any:
         """Notes one pass of an expression, and hands on its result."""
-        is_wanted = self._recorder.open[self._index] or id(owner) in self._followed
+        is_wanted = self._recorder.open[self._index] or identity(owner) in self._followed
         if is_wanted and isinstance(follower := self._follower(owner, None, None), Passes):
             follower.count(terms)
         return not result if is_reversed and self._recorder.frame else result
@@ -120,7 +123,7 @@ class Site:
         if not recorder.frame:
             recorder.open[self._index] = False
             return None
-        follower = self._followed.get(id(owner), {}).get(key)
+        follower = self._followed.get(identity(owner), {}).get(key)
         if follower is None or follower.owner() is not owner:
             follower = self._adopted(owner, key, value) if recorder.open[self._index] else None
         if follower and follower.frame != recorder.frame:
@@ -140,7 +143,7 @@ class Site:
             follower.owner = weakref.ref(owner)
         except TypeError:
             follower.owner = lambda: owner
-        self._followed.setdefault(id(owner), {})[key] = follower
+        self._followed.setdefault(identity(owner), {})[key] = follower
         self.followers.append(follower)
         return follower
 
@@ -228,7 +231,7 @@ class Additions(Follower):
     def before(self, value: Any) -> Follower:
         """A list that has lost what was last added is made anew each time, and counts as empty."""
         if self.frame != self._recorder.frame:
-            is_kept = not {*map(id, self._ends)}.isdisjoint(map(id, value))
+            is_kept = not {*map(identity, self._ends)}.isdisjoint(map(identity, value))
             self._before = (len(value) if is_kept else 0,)
         return self
 
