@@ -137,12 +137,17 @@ def tune(user):
 
 
 def lesson(user):
-    user.window.lessons.go_to("spiral-of-death")
-    user.sees("Lesson 8")
+    user.window.lessons.go_to("the-accumulator")
+    user.sees("Lesson 4")
     user.press("F5")
-    user.window.lessons.panel.predict(2)
-    user.window.transport.pause()
-    user.settle().view.point(1300)
+    user.window.showNormal()
+    user.window.resize(1280, 720)
+    page = user.window.lessons.current
+    page.go([step.kind for step in page.lesson.steps].index("write"))
+    page.panel.editor.replace_all(page.lesson.exercise.solution.replace("while", "if").strip())
+    user.click("Run")
+    user.settle().window.transport.pause()
+    user.view.point(1300)
 
 
 def main():

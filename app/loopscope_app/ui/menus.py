@@ -72,7 +72,7 @@ class MenuBar(QMenuBar):
         menu = self._menu(
             "&Lessons", [a.course, a.open_lesson], self._lessons.values(), [a.hand_in, a.collect]
         )
-        menu.aboutToShow.connect(self._tick_lessons)
+        menu.aboutToShow.connect(self._show_progress)
         self._menu("&Help", [a.shortcuts, a.browser_recorder])
 
     def _menu(self, title: str, *groups: Iterable[QAction | QMenu]) -> QMenu:
@@ -113,11 +113,9 @@ class MenuBar(QMenuBar):
         action.triggered.connect(lambda: act())
         return action
 
-    def _tick_lessons(self) -> None:
-        done = course.completed()
-        for name, action in self._lessons.items():
-            action.setCheckable(True)
-            action.setChecked(name in done)
+    def _show_progress(self) -> None:
+        for number, (name, title) in enumerate(course.listing().items(), 1):
+            self._lessons[name].setText(literal(f"{number}. {title}"))
 
     def _built_in_tapes(self) -> Entries:
         for name, path in built_in_tapes().items():
