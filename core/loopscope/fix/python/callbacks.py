@@ -13,6 +13,7 @@ from loopscope.source.python.edit import CannotEdit
 from loopscope.source.python.loops import accumulators, last_name
 
 MAX_LAG_SECONDS = 0.1
+JITTER = 0.07  # of a step; pygame's frames of 16 ms last 17 now and then
 
 
 def updates(project: Project) -> Iterator[tuple[Function, ast.expr | None]]:
@@ -74,8 +75,9 @@ def _step(project: Project, function: Function, rate: float) -> None:
         project.define(function, f"{lag} = 0.0")
         lines.append(f"    global {lag}")
     lines += [
-        f"    {lag} = min({lag} + {dt}, {most})",
-        f"    while {lag} > {step} / 2:  # to the nearest step, so that jitter skips none",
+        f"    on_time = abs({dt} / {step} - 1) < {JITTER}  # then it is one step, as it always was",
+        f"    {lag} = min({lag} + ({step} if on_time else {dt}), {most})",
+        f"    while {lag} > {step} / 2:",
         f"        {lag} -= {step}",
         f"        {'self.' * bool(owner)}{renamed}({step if parameters else ''})",
         *[""] * (1 if owner else 2),

@@ -208,7 +208,11 @@ class _LoopPatch:
             if any(self._is_elsewhere(each) for each in (given, *self._flips)):
                 return step
             name = project.fresh_name(self._loop, "step_ms")
-            self._module.insert_before(self._body[0], [f"{name} = {step}  # {why}"])
+            is_set_in_loop = any(
+                self._loop in project.ancestors(w) for n in names for w in project.writes(n)
+            )
+            first = self._loop if is_constant and not is_set_in_loop else self._body[0]
+            self._module.insert_before(first, [f"{name} = {step}  # {why}"])
             return name
         return project.constant(self._loop, "STEP_MS", f"1000 // {self._rate}", why)
 
@@ -286,6 +290,9 @@ class _LoopPatch:
         """Skip what is drawn before the tail. Says whether some of it cannot be skipped."""
         project, module = self._project, self._module
         aside = drawing.set_aside(project, frame_loops(project))
+        if self._flips_later():  # then an `if` that shows a frame is a screen such as "You won"
+            tests = (each for each in self._body if isinstance(each, ast.If))
+            aside += [each for each in tests if any(map(presents, project.reach([each])))]
         drawn = {
             each: [node for node in project.reach([each], aside) if drawing.draws(node)]
             for each in self._body
