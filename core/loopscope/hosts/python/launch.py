@@ -12,6 +12,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from pathlib import Path
 
 from loopscope.errors import LoopscopeError
@@ -19,6 +20,7 @@ from loopscope.hosts.target import CommandTarget, safe_to_show
 from loopscope.probe.commands import is_python, without_isolation
 
 SHELLS = ("sh", "bash", "zsh", "dash")
+STARTERS = ("env", "exec", "nice", "time", "call", "start")  # they run the rest of their line
 PROJECT_TOOLS = ("uv", "poetry", "pipenv", "pdm", "hatch", "rye", "pixi", "conda", "mamba")
 NOTHING_TO_DO = {"echo", "printf", "set", "exit", "pause", "rem", "title", "cls", "clear", "read"}
 NOTHING_TO_DO |= {"setlocal", "endlocal", "deactivate", "true", ":"}
@@ -83,8 +85,10 @@ def _reach(launch: Launch) -> Launch:
     name = Path(first).name.lower().removesuffix(".exe")
     if assignment := ASSIGNMENT.fullmatch(first):
         return _reach(launch.setting(**{assignment[1]: assignment[2]}).running(*rest))
-    if name in ("env", "exec", "nice", "time", "call", "start") and not _is_option(rest):
+    if name in STARTERS and not _is_option(rest):
         return _reach(launch.running(*rest))
+    if name == "xvfb-run":  # a check brings its own screen
+        return _reach(launch.running(*dropwhile(lambda word: not _may_be_the_game([word]), rest)))
     program = launch.program()
     if program is None:
         hint = f"; try: -- python {first}" if first.endswith(".py") else ""
@@ -198,8 +202,7 @@ def _script(launch: Launch, text: str, arguments: Sequence[str]) -> Launch:
 def _may_be_the_game(words: Sequence[str]) -> bool:
     if {"pip", "pip3", "venv", "install", "sync"} & set(words):
         return False
-    starters = ("env", "exec", "nice", "time", "call", "start")
-    program = next((w for w in words if w not in starters and not ASSIGNMENT.fullmatch(w)), "")
+    program = next((w for w in words if w not in STARTERS and not ASSIGNMENT.fullmatch(w)), "")
     is_launcher = Path(program).name in (*SHELLS, *PROJECT_TOOLS, "pgzrun", "pyxel")
     return is_python(program) or is_launcher or program.endswith((".py", ".sh", ".bat"))
 

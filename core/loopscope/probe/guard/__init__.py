@@ -22,7 +22,6 @@ from .refusals import Refusals
 
 def install(folder: Path, settings: dict[str, Any]) -> None:
     """`folder` is the run's own."""
-    sys.dont_write_bytecode = True
     mirror, refusals = Mirror(Path(settings["copy"])), Refusals(folder)
     _move_home(folder / "home")
     _import_from_the_copy(mirror)

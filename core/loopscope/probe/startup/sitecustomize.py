@@ -5,7 +5,9 @@ import json
 import os
 import sys
 import types
+from binascii import crc32
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).parent
 INSIDE = "loopscope_inside"
@@ -22,10 +24,30 @@ def start_recording(options: str) -> None:
     probe.start_with(probe.Options(**json.loads(options)))
 
 
+def cache_bytecode_in(cache: str) -> None:
+    """Libraries that have none of their own, as those from uv, are then compiled only once."""
+    loading = sys.modules["_frozen_importlib_external"]
+    usual_path, write = loading.cache_from_source, loading.SourceFileLoader.set_data
+
+    def cache_from_source(source: str, *rest: Any, **options: Any) -> str:
+        path: str = usual_path(source, *rest, **options)
+        is_there = os.path.exists(path)  # noqa: PTH110  this runs for every import
+        return path if is_there else f"{cache}{os.sep}{crc32(os.fsencode(path))}.pyc"
+
+    def set_data(loader: object, path: str, *rest: Any, **options: Any) -> None:
+        if path.startswith(cache):
+            write(loader, path, *rest, **options)
+
+    vars(loading)["cache_from_source"] = cache_from_source
+    loading.SourceFileLoader.set_data = set_data
+    sys.dont_write_bytecode = False
+
+
 def start_in_a_copy(folder: Path) -> None:
     add_package(f"{INSIDE}.probe", HERE.parent)  # its __init__ is the recorder
     try:
         settings = json.loads((folder / "settings.json").read_bytes())
+        cache_bytecode_in(settings["cache"])
         guard = importlib.import_module(f"{INSIDE}.probe.guard")
         virtual = settings["request"] and importlib.import_module(f"{INSIDE}.probe.virtual")
         guard.install(folder, settings)

@@ -40,6 +40,8 @@ class VirtualClock(Clock):
         self.threads = Threads(self.exact, self._advance, self._granted)
         self.waited = 0
         """How long the game has asked to wait, in all."""
+        self.is_read = False
+        """By the game itself, which may then time its own frames."""
         self.uncontrolled: set[str] = set()
         self._after_wait = after_wait
         self._time = self._shown = self._reads = self._skips = self._stopped_until = 0
@@ -49,6 +51,7 @@ class VirtualClock(Clock):
         return self._time
 
     def from_engine(self, reading: float) -> float:
+        self.is_read = True
         return self._read()
 
     def wait(self, nanoseconds: float) -> None:
@@ -98,11 +101,8 @@ class VirtualClock(Clock):
 
 
 def replace_clocks(clock: VirtualClock, files: GameFiles) -> None:
-    def is_real() -> bool:
-        return sys._getframe(2).f_globals.get("__name__") in REAL_TIME_MODULES
-
     def sleep(seconds: float) -> None:
-        if is_real() or seconds < 0:
+        if seconds < 0 or sys._getframe(1).f_globals.get("__name__") in REAL_TIME_MODULES:
             real_sleep(seconds)
         else:
             clock.wait(seconds * SECOND)
@@ -111,9 +111,14 @@ def replace_clocks(clock: VirtualClock, files: GameFiles) -> None:
         real = getattr(time, name)
 
         def seconds() -> float:
-            return float(real()) if is_real() else start + clock.now() / SECOND
+            caller = sys._getframe(1)
+            if caller.f_globals.get("__name__") in REAL_TIME_MODULES:
+                return float(real())
+            clock.is_read = clock.is_read or files.owns(caller.f_code.co_filename)
+            return start + clock.now() / SECOND
 
         def nanoseconds() -> int:
+            clock.is_read = True
             return start * SECOND + clock.now()
 
         setattr(time, name, stand_in(real, seconds))
@@ -150,6 +155,7 @@ def replace_clocks(clock: VirtualClock, files: GameFiles) -> None:
 
 def _replace_datetime(clock: VirtualClock, datetime: Any) -> None:
     def now(cls: Any, tz: object = None) -> Any:
+        clock.is_read = True
         return cls.fromtimestamp(EPOCH + clock.now() / SECOND, tz)
 
     def utcnow(cls: Any) -> Any:

@@ -164,7 +164,11 @@ class VirtualRun(Observer):
             return True
         if self.rate:
             return self.rate > HIGHEST_CAP
-        return self._sleepless >= (1 if self.signs.sign == TICKED else TRIAL_FRAMES)
+        may_time_itself = self.clock.is_read and self.signs.sign != TICKED
+        return self._sleepless >= (TRIAL_FRAMES if may_time_itself else 1) and not self._has_slept()
+
+    def _has_slept(self) -> bool:
+        return self.clock.waited - self._waited_before >= LEAST_SLEEP
 
     def _next_frame(self) -> None:
         self.pace_if_not_drawn()
@@ -174,9 +178,8 @@ class VirtualRun(Observer):
             self._begin()
         if not (is_first and starts_frame):
             self._end_frame(self._began_exactly if starts_frame else self._work_done)
-        has_slept = clock.waited - self._waited_before >= LEAST_SLEEP
         if not self.is_stopped:
-            self._sleepless = 0 if has_slept else self._sleepless + 1
+            self._sleepless = 0 if self._has_slept() else self._sleepless + 1
         if self.rate and self._cap_place:
             self.cap = self._cap_place, float(self.rate)
         self._beats += 1

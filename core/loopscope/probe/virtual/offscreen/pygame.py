@@ -52,6 +52,7 @@ def _pygame(run: VirtualRun, pygame: Any) -> None:
 
 def _display(run: VirtualRun, pygame: Any) -> None:
     display, real_set_mode, real_save = pygame.display, pygame.display.set_mode, pygame.image.save
+    real_get_surface = display.get_surface
 
     def set_mode(size: Any = (0, 0), flags: int = 0, depth: int = 0, *_: Any, **__: Any) -> Any:
         if flags & pygame.OPENGL and display.get_driver() != "offscreen":
@@ -59,7 +60,13 @@ def _display(run: VirtualRun, pygame: Any) -> None:
             os.environ["SDL_VIDEODRIVER"] = "offscreen"
             display.init()
         screen = real_set_mode(size, flags & ~(pygame.SCALED | pygame.FULLSCREEN), depth)
-        return _without_drawing(screen) if run.skips_drawing else screen
+        if not run.skips_drawing or flags & pygame.OPENGL:
+            return screen
+        # The real screen's clip is the game's to reset, which would turn drawing on again.
+        blank = _without_drawing(pygame.Surface(screen.get_size(), 0, screen))
+        blank.set_clip = lambda *_: None
+        display.get_surface = lambda: real_get_surface() and blank
+        return blank
 
     def present(surface: Callable[[], Any]) -> None:
         if run.wants_picture and (whole := surface()) and not whole.get_flags() & pygame.OPENGL:

@@ -21,13 +21,14 @@ BUTTONS = {"left": 0, "right": 1, "middle": 2}
 REPLACED = (
     *("InitWindow", "SetConfigFlags", "SetWindowState", "IsWindowState", "EndDrawing", "WaitTime"),
     *("GetMonitorRefreshRate", "GetRandomValue", "PlaySound", "StopSound", "IsSoundPlaying"),
+    *("PlayMusicStream", "StopMusicStream", "IsMusicStreamPlaying"),
     *("IsKeyDown", "IsKeyUp", "IsKeyPressed", "IsKeyReleased", "GetKeyPressed"),
     *("IsMouseButtonDown", "IsMouseButtonUp", "IsMouseButtonPressed", "IsMouseButtonReleased"),
     *("GetMousePosition", "GetMouseX", "GetMouseY", "GetMouseDelta"),
 )
 # These would touch the user's screen, pointer or speakers.
 IGNORED = {"ToggleFullscreen", "ToggleBorderlessWindowed", "MaximizeWindow", "SetMasterVolume"}
-IGNORED |= {"DisableCursor", "SetMousePosition", "OpenURL", "PlayMusicStream", "PlayAudioStream"}
+IGNORED |= {"DisableCursor", "SetMousePosition", "OpenURL", "PlayAudioStream"}
 
 
 class Screen:
@@ -84,6 +85,13 @@ class Screen:
 
     def is_sound_playing(self, sound: Any) -> bool:
         return self._run.clock.now() < self._sounds.get(sound.stream.buffer, 0)
+
+    def play_music_stream(self, music: Any) -> None:
+        self.play_sound(music)
+        if music.looping:
+            self._sounds[music.stream.buffer] = float("inf")
+
+    stop_music_stream, is_music_stream_playing = stop_sound, is_sound_playing
 
     def is_key_down(self, key: int) -> bool:
         return key in self._keys(self._player.holding(KEY))
