@@ -202,3 +202,20 @@ def test_a_key_that_is_only_tapped_is_still_judged(tmp_path):
         )
     )
     assert sources(result) == [["y += 2 * keys[pygame.K_q]"]]
+
+
+def test_a_helper_that_a_timer_also_calls_is_still_found(tmp_path):
+    setup = """
+        pygame.time.set_timer(pygame.USEREVENT, 100)
+        piece = pygame.Rect(0, 0, 4, 4)
+        def drop():
+            piece.y += 1
+    """
+    frame = """
+        if any(event.type == pygame.USEREVENT for event in events):
+            drop()
+        if keys[pygame.K_DOWN]:
+            drop()
+    """
+    result = checked(write(tmp_path, setup, frame), hz=[30], press="down@2-2.4")
+    assert sources(result) == [["piece.y += 1"]]

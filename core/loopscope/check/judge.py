@@ -178,7 +178,9 @@ class Judge:
     def _keeps_its_speed(self, statement: Statement) -> bool | None:
         """On devices with quite another frame rate. None if that could not be measured."""
         at_home, errors, early_errors = self._home.fps_during(statement.id), [], []
-        for name, samples in self.speeds(statement).items():
+        # A helper may be called by a timer, which is right, and on every frame too.
+        steady = partial(measures.speeds, self._home, statement=statement.id, only_steady=True)
+        for name, samples in self._on_devices(steady).items():
             apart = abs(np.log(self._devices[name].fps_during(statement.id) / at_home))
             if apart > TIMER_TOLERANCE and len(samples.ratios) >= measures.EARLIEST:
                 errors.append(samples.error / apart)

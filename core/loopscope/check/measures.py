@@ -13,6 +13,7 @@ from loopscope.tapes.columns import Floats
 WINDOW = 0.25  # seconds over which a speed is taken
 MINOR = 0.2  # of an object's top speed; the tail of a movement is left out
 MOST_TURNS = 0.2  # of an object's steps go the other way from the one before
+MOST_IDLE = 3  # frames in a window
 MOST_AGREE = 0.75
 EARLIEST = 3  # samples, which show a fault before chaos has had time to grow
 REACTION = 0.1  # seconds from a press to its effect
@@ -54,16 +55,23 @@ class Samples(NamedTuple):
         return np.log(np.clip(self.ratios, 1 / LARGEST_RATIO, LARGEST_RATIO))
 
 
-def speeds(home: Played, other: Played, statement: str) -> Samples | None:
+def speeds(
+    home: Played, other: Played, statement: str, only_steady: bool = False
+) -> Samples | None:
+    """With `only_steady`, from the times at which it changes something on every frame at home."""
     edges = np.arange(0, min(home.run.seconds, other.run.seconds), WINDOW)
     ours, theirs = _travel(home, statement, edges), _travel(other, statement, edges)
+    idle = np.interp(edges, home.times, (home.changes(statement) == 0).cumsum())
+    is_wanted = np.diff(idle) <= (MOST_IDLE if only_steady else np.inf)
     found: list[tuple[int, float]] = []
     for owner in ours.keys() & theirs.keys():
         (our_way, we_ran), (their_way, they_ran) = ours[owner], theirs[owner]
         longer = np.maximum(our_way, their_way)
         if longer.any():
             is_major = longer > MINOR * np.percentile(longer[longer > 0], 75)
-            for window in np.flatnonzero(_inner(we_ran & they_ran & is_major)):
+            for window in np.flatnonzero(
+                _inner(we_ran & they_ran & (longer > 0)) & is_major & is_wanted
+            ):
                 ratio = their_way[window] / our_way[window] if our_way[window] else np.inf
                 found.append((int(window), float(ratio)))
     return Samples(np.array([ratio for _, ratio in sorted(found)])) if len(found) > 1 else None
