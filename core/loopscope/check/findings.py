@@ -1,6 +1,6 @@
 """Groups the faulty statements by cause, and words each group."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -45,7 +45,9 @@ def figures(trials: Trials, suspect: Suspect, effect: str) -> str:
 def _finding(trials: Trials, kind: Kind, group: list[Suspect], is_look: bool) -> CheckFinding:
     first, *others = statements = [each.statement for each in group]
     others.sort(key=lambda each: each.place[:2])
-    devices = [name for name in trials.runs if any(name in each.devices for each in group)]
+    # Not those on which only a few of the lines differ, as they may in a menu that has no cap.
+    votes = Counter(name for each in group for name in each.devices)
+    devices = [n for n in trials.runs if n in group[0].devices or votes[n] >= len(group) / 2]
     known = {each.statement: each.explanation for each in trials.home.run.engine_faults}
     explanation = known.get(first.id) or f"{kind.cause} {kind.cure}"
     subject = _subject(trials, group[0])

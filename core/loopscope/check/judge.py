@@ -88,7 +88,7 @@ class Judge:
         found = [each for each in found if not self._follows(each, found)]
         lost = lost_presses(self.program, self._home, self._devices, self._input)
         # Other faults change what a press meets, so then only a flag that forgets it is proof.
-        found += [each for each, is_flag in lost if is_flag or not causes]
+        found += [each for each, is_flag in lost if (is_flag and self.by_time) or not causes]
         return list({each.statement: each for each in found}.values())
 
     def wrong_clocks(self) -> Iterator[Suspect]:
