@@ -88,6 +88,12 @@ def test_the_way_back_works(patch, tmp_path):
     assert contents(tmp_path) == {"a": "old\n", "b": "old\n"}
 
 
+def test_a_line_that_is_to_be_ignored_may_only_be_indented(tmp_path):
+    old = {"a": b"x += 1  # loopscope: ignore\r\n"}
+    assert not Patch(old, {"a": b"if y:\r\n " + old["a"]}, tmp_path).touches_ignored_line
+    assert Patch(old, {"a": old["a"].replace(b"1", b"dt")}, tmp_path).touches_ignored_line
+
+
 def test_an_edited_file_is_refused_both_ways(patch, tmp_path):
     patch.apply()
     (tmp_path / "b").write_text("mine\n")

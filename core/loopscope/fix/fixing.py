@@ -146,6 +146,9 @@ class _Search:
             return None
         self._tried.append(files)
         patch = self._prover.patch(files)
+        if patch.touches_ignored_line:
+            self._unfit.append("a line that would change is marked to be ignored")
+            return None
         likeness = self._prover.compare_at_home(patch)
         if likeness.difference:
             self._reject(candidate, f"But at home, {likeness.difference}.")

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -16,6 +17,7 @@ from loopscope.errors import FileError
 from loopscope.files import blame, data_folder, write_atomically
 from loopscope.fix.patcher import Sources
 
+IGNORED = re.compile(rb"(#|//)\s*loopscope:\s*ignore\s*$")
 NO_NEWLINE = b"\n\\ No newline at end of file\n"
 
 
@@ -42,14 +44,22 @@ class Patch:
     def name(self, path: str) -> str:
         return Path(os.path.relpath(path, self.folder)).as_posix()
 
+    @property
+    def touches_ignored_line(self) -> bool:
+        return any(
+            IGNORED.search(line) and number not in kept
+            for path in self.after
+            for kept in [self.kept_lines(path)]
+            for number, line in enumerate(_lines(self.before[path]), 1)
+        )
+
     def apply(self) -> str:
-        """Change the files. Gives a command that changes them back."""
+        """Change the files. Says how to change them back."""
         _refuse_edited(self.before, "since it was checked")
-        saved = data_folder() / "patches" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.patch"
-        with blame(saved):
-            saved.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(saved, [self.diff], overwrite=True)
+        saved = self._save()
         _replace_all(self.before, self.after)
+        if not shutil.which("git"):
+            return f"copy back the old files from {saved.parent}"
         folder = [] if self.folder == Path.cwd() else ["-C", str(self.folder)]
         words = ["git", *folder, "apply", "-R", str(saved)]
         return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
@@ -65,6 +75,20 @@ class Patch:
         )
         blocks = difflib.SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
         return {a + n + 1: b + n + 1 for a, b, size in blocks for n in range(size)}
+
+    def _save(self) -> Path:
+        """Keep the diff, and beside it the old files."""
+        with blame(patches := data_folder() / "patches"):
+            patches.mkdir(parents=True, exist_ok=True)
+            folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=patches))
+            common = os.path.commonpath([Path(path).parent for path in self.before])
+            for path, content in self.before.items():
+                (copy := folder / Path(path).relative_to(common)).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                copy.write_bytes(content)
+            (saved := folder / "fix.patch").write_bytes(self.diff)
+        return saved
 
     def _diff(self, path: str) -> Iterator[bytes]:
         name = os.fsencode(self.name(path))

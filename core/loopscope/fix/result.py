@@ -31,7 +31,7 @@ class FixResult(Struct, frozen=True):
     films: Sequence[DeviceRun] = ()
     """The game before and after, on the machine where it was worst."""
     undo: str = ""
-    """If the files were changed, a command that changes them back."""
+    """If the files were changed, how to change them back."""
 
     @property
     def patch(self) -> str:

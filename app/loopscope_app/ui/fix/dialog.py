@@ -174,9 +174,9 @@ class FixDialog(QDialog):
                 widget.setVisible(is_visible)
         if result:
             names = ", ".join(map(result.change.name, result.change.after))
-            state = f"Applied to {names}." if is_applied else "No file has been changed."
+            state = f"Applied to {names}. To go back later: {fixing.undo_command}"
+            state = state if is_applied else "No file has been changed."
             self._status.setText(problem or state)
-            self._status.setToolTip(f"To go back later: {fixing.undo_command}" * is_applied)
             self._status.setStyleSheet(
                 f"color: {theme.now.colour('lost' if problem else 'muted').name()}"
             )

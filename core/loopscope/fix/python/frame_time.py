@@ -144,9 +144,7 @@ class FrameTimes:
                     self._units[project.function(call), parameter.arg] = MILLISECOND
                 continue
             made = project.classes.get(last_name(project.definition(engine) or engine))
-            methods = [
-                each for each in project.functions["update"] if made in project.ancestors(each)
-            ]
+            methods = [each for each in project.functions["update"] if project.parent(each) is made]
             for function in methods or project.functions[last_name(engine)]:
                 for parameter in project.parameters(function)[:1]:
                     self._units[function, parameter.arg] = MILLISECOND
