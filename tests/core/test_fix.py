@@ -157,6 +157,17 @@ def test_a_wrong_patch_is_never_offered(tmp_path, monkeypatch, cure, reason):
     assert game.read_bytes() != wrong[str(game)]
 
 
+def test_a_line_on_a_timer_is_tuned_for_that_timer_and_not_for_the_frame(tmp_path, monkeypatch):
+    timed = PYGLET.replace("1 / 60", "1 / 120").replace("+= 2", "+= 2\n    ball.y += 9 * dt")
+    (game := tmp_path / "game.py").write_text(timed)
+    halved = Candidate({str(game): timed.replace("+= 2", "+= 2 * dt * 60").encode()}, "A guess.")
+    real = python.candidates
+    monkeypatch.setattr(python, "candidates", lambda problem: [halved, *real(problem)])
+    result = fix(game, hz=30, seconds=2)
+    assert "goes 0.50× as fast" in result.rejected[0]
+    assert (result.after, "TUNED_DT = 1 / 120" in result.patch) == ("same", True)
+
+
 def test_a_file_outside_the_games_folder_is_left_alone(tmp_path):
     (folder := tmp_path / "game").mkdir()
     game = drawn(tmp_path, "x = 0", "x += 3", 60)

@@ -16,6 +16,7 @@ from loopscope.source.model import Statement
 SPEED_TOLERANCE = 0.05
 HEIGHT_TOLERANCE = 0.02
 TOTAL_TOLERANCE = 0.1
+FIRST_STEPS, START_TOLERANCE = 8, 0.2  # one of so few steps may fall on another frame
 SPARE_FRAMES = 2
 CHANCE = 3.0  # times what a control shows may still be chance
 ROUNDING = 1e-6
@@ -78,7 +79,8 @@ def compare(
     input: Sequence[Input],
     controls: Callable[[], list[Run]],
 ) -> Likeness:
-    """`controls` plays the old game again, nudged a little. It is called only if chance matters."""
+    """`controls` is called only if chance matters. It plays the old game twice more: with late
+    input, and with other random numbers at a slightly lower rate."""
     if after.crash and not (before.crash and after.crash.message == before.crash.message):
         return Likeness(f"the game crashes: {after.crash.message}", 0, False)
     tracks = [
@@ -95,16 +97,14 @@ def compare(
         return Likeness("", len(ran), True)
     found = [each for name in ran for each in _differences(old, new, statements[name], input)]
     if found or not lasts:
-        nudged = [each for each in map(Played, controls()) if each.has_frames]
+        nudged = [Played(each) for each in controls()]
         if not lasts and all(
             abs(each.run.seconds - before.seconds) < ENDS_APART for each in nudged
         ):
             return Likeness(
                 f"the game lasts {after.seconds:.1f} s, not {before.seconds:.1f}", len(ran), False
             )
-        found = [
-            each for each in found if each.size > CHANCE * max(map(each.in_run, nudged), default=0)
-        ]
+        found = [each for each in found if not each.is_chance(nudged)]
     return Likeness(found[0].words if found else "", len(ran), False)
 
 
@@ -129,6 +129,13 @@ class _Difference(NamedTuple):
     size: float
     in_run: Callable[[Played], float]
     """The size of the same difference between the old game and another run."""
+    is_paired: bool = False
+    """It compares the same object at the same moment."""
+
+    def is_chance(self, controls: Sequence[Played]) -> bool:
+        # A faulty line follows the frame rate, so a run at another rate could excuse any patch.
+        fair = controls[:1] if self.is_paired else controls
+        return any(self.size <= CHANCE * self.in_run(each) for each in fair if each.has_frames)
 
 
 def _differences(
@@ -146,7 +153,9 @@ def _differences(
             return samples.error if (samples := take(other)) else 0.0
 
         if (samples := take(new)) and samples.differ(tolerance):
-            yield _Difference(f"{subject} {words.format(samples.typical)}", samples.error, size)
+            yield _Difference(
+                f"{subject} {words.format(samples.typical)}", samples.error, size, True
+            )
 
     def summed(words: str, take: Callable[[Played], float], spare: float) -> Iterator[_Difference]:
         def size(other: Played) -> float:
@@ -163,6 +172,7 @@ def _differences(
         yield from sampled(
             "jumps {:.2f}× as high", lambda e: measures.heights(old, e, id, input), HEIGHT_TOLERANCE
         )
+        yield from sampled("starts {:.2f}× as fast", lambda e: _starts(old, e, id), START_TOLERANCE)
         step = float(old.changes(id).max())
         yield from summed(
             "changes by {} in all", lambda e: _travel(e.tracks(id)), SPARE_FRAMES * step
@@ -170,6 +180,20 @@ def _differences(
     yield from summed("runs on {} frames", lambda e: float(e.frames_run(id).sum()), 1)
     if old.tracks(id) and new.tracks(id):
         yield from summed("first runs at {} s", lambda e: _first_time(e, id), SPARE_FRAMES * frame)
+
+
+def _starts(old: Played, new: Played, statement: str) -> measures.Samples | None:
+    """Each object's first steps, from the same start. They show in things too brief for a speed."""
+    theirs = {(each.owner, each.part): each for each in new.tracks(statement)}
+    ratios = [
+        np.abs(twin.change[:FIRST_STEPS]).sum() / way
+        for track in old.tracks(statement)
+        if (twin := theirs.get((track.owner, track.part))) is not None
+        if min(len(track.frames), len(twin.frames)) >= FIRST_STEPS
+        if (track.frames[0], track.before[0]) == (twin.frames[0], twin.before[0])
+        if (way := np.abs(track.change[:FIRST_STEPS]).sum())
+    ]
+    return measures.Samples(np.array(ratios)) if ratios else None
 
 
 def _travel(tracks: Sequence[Track]) -> float:

@@ -133,7 +133,7 @@ class Prover:
         procedure = self.original.procedure
         late = [replace(event, at=event.at + CONTROL_INPUT_DELAY) for event in procedure.input]
         slower = procedure.request(Device(hz=CONTROL_RATE * procedure.home.fps))
-        return self.play([self._at_home._replace(input=late, seed=1), slower])
+        return self.play([self._at_home._replace(input=late), slower._replace(seed=1)])
 
     def _stage(self, share: float) -> Progress | None:
         """How many stages there will be is not known, so each takes a share of what is left."""

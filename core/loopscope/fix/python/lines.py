@@ -14,6 +14,7 @@ import numpy as np
 
 from loopscope.fix.patcher import Candidate, Problem
 from loopscope.fix.python import own_loop, rewrites, steps
+from loopscope.fix.python.callbacks import updates
 from loopscope.fix.python.frame_time import FrameTimes
 from loopscope.fix.python.project import Project, Variable
 from loopscope.hosts.runs import Run
@@ -43,8 +44,8 @@ def faults(project: Project, problem: Problem) -> list[Fault]:
 
 def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
     """With `in_steps`, lines are run at the home rate even where they could be scaled."""
-    patch = _LinePatch(project, problem.home)
     found = faults(project, problem)
+    patch = _LinePatch(project, problem.home, _home_seconds(project, problem.home, found))
     if any(_copies_a_move(project, fault) for fault in found):
         raise CannotEdit("a line only repeats a move that was made before it")
     if any(finding.id == "lost-press" for finding in problem.findings):
@@ -58,6 +59,17 @@ def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
         raise CannotEdit(next(iter(patch.obstacles), "no cure for a single line fits"))
     summary = "; ".join(dict.fromkeys(patch.done))
     return Candidate(project.take_edits(), f"{summary[:1].upper()}{summary[1:]}.")
+
+
+def _home_seconds(project: Project, home: Run, found: Sequence[Fault]) -> float:
+    """How often the lines run at home: once a frame, or at the interval of their own timer."""
+    for function, interval in updates(project):
+        seconds = project.value(interval)
+        if seconds and project.reach(function.body).intersection(each.line for each in found):
+            return seconds
+    frame_ms = 1000 * float(np.median(np.diff(home.times)))
+    is_whole = abs(frame_ms - round(frame_ms)) < WHOLE_MS_TOLERANCE
+    return round(frame_ms) / 1000 if is_whole else 1 / round(1000 / frame_ms)
 
 
 def _copies_a_move(project: Project, fault: Fault) -> bool:
@@ -75,11 +87,8 @@ def _copies_a_move(project: Project, fault: Fault) -> bool:
 
 
 class _LinePatch:
-    def __init__(self, project: Project, home: Run) -> None:
-        self._project, self._home = project, home
-        frame_ms = 1000 * float(np.median(np.diff(home.times)))
-        is_whole = abs(frame_ms - round(frame_ms)) < WHOLE_MS_TOLERANCE
-        self._frame_seconds = round(frame_ms) / 1000 if is_whole else 1 / round(1000 / frame_ms)
+    def __init__(self, project: Project, home: Run, frame_seconds: float) -> None:
+        self._project, self._home, self._frame_seconds = project, home, frame_seconds
         self.times = FrameTimes(project, self._frame_seconds)
         self.done: list[str] = []
         self.obstacles: list[str] = []
