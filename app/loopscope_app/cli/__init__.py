@@ -22,7 +22,9 @@ def main() -> None:
             # Redirected on Windows, it would be in a code page that has no arrow.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        sys.exit(windows.dashboard(prog_name="loopscope", standalone_mode=False))
+        # On Windows, Click would otherwise expand `*` and `%NAME%` in a game's own arguments.
+        options = {"standalone_mode": False, "windows_expand_args": "--" not in sys.argv}
+        sys.exit(windows.dashboard(prog_name="loopscope", **options))
     except (LoopscopeError, OSError) as error:
         _refuse(str(error))
     except MemoryError:

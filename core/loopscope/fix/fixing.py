@@ -115,7 +115,8 @@ class _Search:
             self._try_from(start := self.best)
 
     def _is_over(self) -> bool:
-        left = self.best.checked.result.findings
+        result = self.best.checked.result
+        left = result.findings if result.verdict == "differs" else []
         only_notes = all(each.severity == "note" for each in left)
         return not left or self._checks >= (MOST_CHECKS_FOR_NOTES if only_notes else MOST_CHECKS)
 
@@ -190,7 +191,7 @@ class _Search:
         rejected = [why for each, why in self._rejected if each not in steps]
         if not likeness:
             why = self._why_no_patch(before)
-            word = "Not fixed" if before.findings else "No patch"
+            word = "Not fixed" if before.verdict == "differs" else "No patch"
             left_over = before.findings
             return FixResult(patch, [], left_over, before, before, word, why, rejected=rejected)
         left = self._still_faulty(checked)
