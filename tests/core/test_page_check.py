@@ -6,7 +6,7 @@ import web
 from loopscope import LoopscopeError, check
 from page_corpus import OWN, PAGES, looping, page_of
 
-QUICK = {"hz": [144], "seconds": 3}
+QUICK = {"hz": [144], "seconds": 4}
 BY_TIME = "const dt = (now - (frames || now)) / 1000; frames = now;"
 
 
@@ -70,7 +70,7 @@ def test_a_minified_bundle_is_reported_in_its_authors_words(tmp_path):
     made = f"this.add.existing(new Ship(this, 0, 9));\n{follow}\nthis.keys = "
     result = check_level(tmp_path, source.replace("this.keys = ", made))
     assert set(sources(result)) == {"this.x += 2;", follow}
-    assert "Ship.x" in {each.variable for each in result.findings}
+    assert "Ship.x" in {each.name for found in result.findings for each in found.statements}
     assert any("setLerp" in each.explanation for each in result.findings)
 
 
@@ -104,7 +104,7 @@ def test_a_title_page_that_leads_to_the_game_is_followed(tmp_path):
 
 
 def test_a_crash_on_one_device_is_a_finding(tmp_path):
-    page = page_of(tmp_path, looping("x = now / 10; if (++frames > 400) null.boom;"))
+    page = page_of(tmp_path, looping("x = now / 10; if (++frames > 450) null.boom;"))
     found = next(each for each in check(page, **QUICK).findings if each.id == "crash")
     assert (found.devices, found.line) == (["144 Hz"], 3)
 

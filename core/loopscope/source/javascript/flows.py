@@ -175,7 +175,8 @@ def linked(every_flow: Iterable[Flow]) -> list[Flow]:
     styles = {flow.target for flow in listed if flow.target.startswith("--")}
     passed_on = {each for each in given if _function(each) not in own}
     return [
-        *(Flow((each,), ENGINE) for each in sorted(passed_on | styles)),
+        *(Flow(flow.sources, ENGINE) for flow in listed if flow.target in passed_on),
+        *(Flow((each,), ENGINE) for each in sorted(styles)),
         *(Flow((CLOCK,), each) for each in sorted(timed)),
     ]
 

@@ -24,5 +24,5 @@ export function noteDraw(context, method, args) {
   if (!(alpha > 0 && alpha < 1)) return;
   seen.statement ??= new Statement({ name: "fade", frames: callers(), fault: "" });
   seen.statement.run();
-  seen.statement.follow(context)?.count(-Math.log(1 - alpha));
+  seen.statement.follow(context)?.count(-Math.log(1 - alpha), "state", "alpha");
 }

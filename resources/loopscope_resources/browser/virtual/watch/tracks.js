@@ -63,8 +63,8 @@ export class Follower {
    * @param {number} amount
    * @param {Role} role
    */
-  count(amount, role = "state") {
-    this.add("", this.total, amount, role);
+  count(amount, role = "state", part = "") {
+    this.add(part, this.total, amount, role);
     this.total += amount;
   }
 
@@ -202,6 +202,8 @@ export function report() {
     );
   const tracks = ran.map(tracksOf);
   const all = tracks.flat();
+  // A message may come after the last frame has ended.
+  for (const { rows } of all) if (rows.at(-3) === log.frame) rows.length -= 3;
   unsent = new Float64Array(all.reduce((sum, { rows }) => sum + rows.length, 0));
   all.reduce((at, { rows }) => (unsent.set(rows, at), at + rows.length), 0);
   return ran.map(({ id, firstRan, feedsBack }, index) => ({
