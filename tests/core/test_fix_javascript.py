@@ -119,6 +119,17 @@ def test_a_line_that_counts_frames_goes_by_time_and_plays_as_before_at_home(setu
     assert "stepsDue" not in fixed
 
 
+def test_a_count_stays_whole_where_a_base_class_draws_by_it():
+    setup = (
+        "class Sprite { draw() { x += this.frame % 1 ? 1000 : 0; } }\n"
+        "class Blast extends Sprite {\n  frame = 0;\n"
+        "  step(dt) {\n    this.frame++; // fault\n  }\n}\n"
+        "const blast = new Blast();"
+    )
+    script = TIMED.format(setup=setup, body="blast.step(dt);\n  blast.draw();")
+    assert play(best_patch({"game.js": script.encode()}).files["game.js"].decode()) == [0] * 3
+
+
 def test_odds_are_scaled_and_draw_the_same_numbers_at_home():
     body = "for (let i = 0; i < 200; i++) if (Math.random() > 0.95) x += 1;"
     assert_cured(TIMED.format(setup="", body=body.replace(") x +=", ") // fault\n x +=")), 0.1)
@@ -169,6 +180,11 @@ function result() { return x; }
     ("loop", "is_separated"),
     [
         ("function loop() {\n  move();\n  paint();\n  requestAnimationFrame(loop);\n}", True),
+        (
+            "let n = 0;\nfunction loop() {\n  move();\n  paint();\n  n++;\n"
+            "  requestAnimationFrame(loop);\n}",
+            True,
+        ),
         ("function loop() {\n  requestAnimationFrame(loop);\n  move(), paint();\n}", False),
         (
             "function loop() {\n  id = requestAnimationFrame(loop);\n  move();\n  paint();\n"
@@ -187,6 +203,15 @@ def test_a_game_that_counts_frames_gets_one_change_at_its_loop(loop, is_separate
     fixed, candidate = assert_cured(script, counts_frames=True)
     assert COUNTING in fixed
     assert bool(candidate.limits) != is_separated
+
+
+def test_a_tickers_callback_is_stepped_through_a_state_function():
+    script = COUNTING + (
+        "const ticker = { add(f) { const g = () => (f(1), later(g)); later(g); } };\n"
+        "const later = globalThis['request' + 'AnimationFrame'], state = move;\n"
+        "ticker.add((delta) => state(delta));\n"
+    )
+    assert "stepsDue" in assert_cured(script, counts_frames=True)[0]
 
 
 def test_a_step_that_ends_the_game_is_the_last_even_in_a_catch_up():

@@ -12,7 +12,8 @@ from loopscope.fix.javascript.tuning import tuned
 from loopscope.fix.patcher import Candidate, Problem
 from loopscope.hosts.runs import Run
 from loopscope.source.javascript.frame_time import FrameTimes
-from loopscope.source.javascript.project import Project
+from loopscope.source.javascript.loops import main_loops
+from loopscope.source.javascript.project import Project, is_name
 from loopscope.source.javascript.syntax import line_of, walk
 from loopscope.source.javascript.writes import Write, Writes
 from loopscope.source.model import Statement
@@ -39,7 +40,9 @@ def candidates(problem: Problem) -> Iterator[Candidate]:
     physics = [partial(fixed_step, times, steps, rate, is_whole=False)] if steps else []
     lines = partial(by_time, times, writes, rate)
     cures: list[Callable[[], Candidate | None]] = [partial(in_place.edited, times, faults)]
-    cures += [whole_game, lines] if problem.result.counts_frames else [*physics, lines, whole_game]
+    cures += (
+        [whole_game, lines] if _counts_frames(problem, times) else [*physics, lines, whole_game]
+    )
     for cure in cures if faults else ():
         try:
             candidate = cure()
@@ -47,6 +50,14 @@ def candidates(problem: Problem) -> Iterator[Candidate]:
             candidate = Candidate({}, str(reason))
         if candidate:
             yield candidate
+
+
+def _counts_frames(problem: Problem, times: FrameTimes) -> bool:
+    """Also if the game has no frame time at all, as when only a timer of its goes by the clock."""
+    loops = [each for each in main_loops(times) if each.requests]
+    code = (node for each in loops for node in times.project.reach(each.function))
+    has_no_time = loops and not times.engine and not any(map(times.unit, filter(is_name, code)))
+    return problem.result.counts_frames or bool(has_no_time)
 
 
 def _period(home: Run, statement: Statement) -> float:

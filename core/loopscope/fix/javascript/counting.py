@@ -5,8 +5,8 @@ from tree_sitter import Node
 from loopscope.fix.javascript.integration import ROUNDING
 from loopscope.fix.javascript.rewriting import Rewriting
 from loopscope.source.javascript.edit import as_factor, number
-from loopscope.source.javascript.expressions import comparisons, mentions
-from loopscope.source.javascript.project import call_given, last_name_called, write_of
+from loopscope.source.javascript.expressions import comparisons, is_read, mentions
+from loopscope.source.javascript.project import last_name_called
 from loopscope.source.javascript.syntax import (
     ancestors,
     arguments,
@@ -53,13 +53,15 @@ def count_by_time(work: Rewriting, step: Node) -> None:
     """`timer++` counts parts of frames from now on, so nothing may wait for a whole number."""
     counter, sign = bare(parts(step)[0]), operator(step)[0]
     code = f"{text(counter)} {sign}= {work.delivery.frames(step)}"
-    if not step.parent or step.parent.type != "expression_statement":
+    is_alone = step.parent is not None and step.parent.type == "expression_statement"
+    if not is_alone:
         gives_old_value = step.type == "update_expression" and text(step).endswith(sign)
         code = f"(({code}) {_opposite(sign)} 1)" if gives_old_value else f"({code})"
     work.editor.replace(step, code)
-    reads = (each for each in work.project.uses(counter) if not write_of(each))
+    uses = (*work.project.uses(counter), *work.project.inherited_uses(counter))
+    reads = filter(is_read, uses)
     for read in (step, *reads):
-        if work.is_new("count", read):
+        if work.is_new("count", read) and not (read == step and is_alone):
             _allow_fractions(work, read, step)
 
 
@@ -82,12 +84,8 @@ def _allow_fractions(work: Rewriting, read: Node, step: Node) -> None:
         editor.surround(read, after=" > 0")
     elif test in (*_EQUAL, *_UNEQUAL, "!") or holder.type == "if_statement":
         raise ValueError(f"a part of a frame would never meet a test of {text(counter)}")
-    elif (
-        test == "%"
-        or holder.type in ("subscript_expression", "template_substitution")
-        or ((call := call_given(read)) and work.project.callees(call))
-    ):
-        editor.surround(read, "Math.floor(", ")")
+    elif test not in ("<", "<=", ">", ">=") and last_name_called(outer) not in ROUNDING:
+        editor.surround(read, "Math.floor(", ")")  # such as the number of a sprite's picture
 
 
 def _opposite(sign: str) -> str:

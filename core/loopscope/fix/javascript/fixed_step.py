@@ -77,6 +77,7 @@ class _Stepping:
     ) -> None:
         self._times, self._project, self._editor = times, times.project, editor
         self._loop, self._faults, self._rate, self._is_whole = loop, faults, rate, is_whole
+        self._moved = ""
         self._code = StepCode(editor, rate)
         self._body = field(loop.function, "body")
         self._statements = parts(self._body) if self._body.type == "statement_block" else []
@@ -88,11 +89,15 @@ class _Stepping:
         requests = [each for each in self._statements if self._asks_for_frame(each)]
         if requests and old_clock.has_inner_clock(self._times, self._loop.function):
             return self._replace_requests()
-        if limiter:
+        if limiter and limiter in self._statements:
             return self._replace_limiter(limiter)
         if "cancelAnimationFrame" in map(last_name_called, self._project.reach(self._body)):
             return self._replace_requests()
+        if self._body.type != "statement_block" and not self._asks_for_frame(self._body):
+            return self._repeat_expression()
         if updates := self._updates_among(self._statements):
+            return self._repeat(updates, _condition_for(requests))
+        if updates := self._updates_with_counter():
             return self._repeat(updates, _condition_for(requests))
         if not self._is_whole:
             raise ValueError("the physics cannot be stepped by itself")
@@ -113,6 +118,9 @@ class _Stepping:
         tests = [field(limiter, "condition")] if limiter else []
         deltas = old_clock.deltas(self._times, self._loop.function) if self._is_whole else []
         unused = old_clock.unused_without(self._times, [*tests, *deltas])
+        unused += [limiter] if limiter and old_clock.only_returns(limiter) else []
+        requests = [n for n in self._loop.requests if not any(contains(each, n) for each in unused)]
+        self._loop = self._loop._replace(requests=requests)
         for statement in unused:
             self._editor.remove(statement)
         for delta in deltas:
@@ -141,6 +149,22 @@ class _Stepping:
                 return run if can_repeat(self._project, run) else []
         return run
 
+    def _updates_with_counter(self) -> list[Node]:
+        """In `update(); draw(); frames++;` the count can join the updates, unless it is drawn."""
+        last = [each for each in self._statements if self._must_be_stepped(each)][-1:]
+        if not last or [each.type for each in parts(last[0])] != ["update_expression"]:
+            return []
+        earlier = self._statements[: self._statements.index(last[0])]
+        updates = self._updates_among(earlier)
+        between = earlier[earlier.index(updates[-1]) + 1 :] if updates else []
+        uses = self._project.uses(target_of(parts(last[0])[0]))
+        is_drawn = any(use in self._project.reach(each) for each in between for use in uses)
+        if not updates or is_drawn or splitting.length(updates) > MOST_INDENTED:
+            return []
+        self._editor.remove(last[0])
+        self._moved = f"  {text(last[0])}\n"
+        return updates
+
     def _must_be_stepped(self, statement: Node) -> bool:
         advances = self._is_whole and (self._counts(statement) or self._is_timed(statement))
         return statement.type not in FUNCTIONS and (advances or self._holds_fault(statement))
@@ -160,22 +184,21 @@ class _Stepping:
             ]
             splitting.split(self._editor, function, statements, above, head, opening)
         else:
-            self._editor.wrap(statements, f"{head} {{{opening}")
+            self._editor.wrap(statements, f"{head} {{{opening}", f"{self._moved}}}")
         return statements
 
+    def _repeat_expression(self) -> list[Node]:
+        """The body of `ticker.add(() => gameLoop())`."""
+        indent = self._editor.indent_at(self._body)
+        before = self._editor.styled(self._body, f"\n  {self._head()} ", indent)
+        after = self._editor.styled(self._body, ";\n}", indent).lstrip(" \t")
+        self._editor.surround(self._body, f"{{{before}", after)
+        return [self._body]
+
     def _replace_limiter(self, limiter: Node) -> list[Node]:
-        if not old_clock.only_returns(limiter):
-            head = self._editor.styled(limiter, self._head(), "")
-            self._editor.change(
-                limiter, limiter.start_byte, field(limiter, "condition").end_byte, head
-            )
-            return [limiter]
-        rest = self._statements[self._statements.index(limiter) + 1 :]
-        if not rest or not can_repeat(self._project, rest):
-            raise ValueError("only the frames that its limiter lets through ask for the next")
-        self._editor.remove(limiter)
-        self._statements.remove(limiter)
-        return self._repeat(self._updates_among(rest) or rest)
+        head = self._editor.styled(limiter, self._head(), "")
+        self._editor.change(limiter, limiter.start_byte, field(limiter, "condition").end_byte, head)
+        return [limiter]
 
     def _replace_requests(self) -> list[Node]:
         """For a loop that may stop itself, or that asks for its next frame in several places."""
@@ -188,6 +211,8 @@ class _Stepping:
         self._code.declare_request_step(min([function, *here], key=lambda each: each.start_byte))
         for request in requests:
             editor.replace(field(request, "function"), named("requestStep"))
+            given = arguments(request)  # old code passes its canvas too
+            editor.change(request, given[0].end_byte, given[-1].end_byte, "")
         stores = (each.parent for each in requests if each.parent and value_of(each.parent))
         ids = {project.symbol(parts(each)[0]) for each in stores}
         for name in project.mentions("cancelAnimationFrame"):

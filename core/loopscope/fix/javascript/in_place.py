@@ -153,10 +153,10 @@ def _engine_settings(times: FrameTimes, editor: Editor, faults: Sequence[Fault])
             yield from _follow_by_time(editor, call)
     if not any(each.write.kind == "step" for each in faults):
         return
-    for name in project.mentions("Engine") if times.engine == "excalibur" else ():
-        made = enclosing(name, {"new_expression"})
+    for word in project.mentions("Engine") if times.engine == "excalibur" else ():
+        made = enclosing(word, {"new_expression"})
         for options in arguments(made) if made and not project.mentions("fixedUpdateFps") else ():
-            if made and name.end_byte < options.start_byte and options.type == "object":
+            if made and word.end_byte < options.start_byte and options.type == "object":
                 editor.add_property(options, "fixedUpdateFps: 60")
                 yield "Has Excalibur update at a fixed 60 steps a second."
     for name, wrong, right in (("fixedStep", "false", "true"), ("isFixed", "true", "false")):

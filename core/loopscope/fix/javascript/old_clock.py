@@ -5,6 +5,7 @@ from tree_sitter import Node
 from loopscope.source.javascript.edit import statement_of
 from loopscope.source.javascript.expressions import is_declared, is_read, names_read, only_test_of
 from loopscope.source.javascript.frame_time import FrameTimes
+from loopscope.source.javascript.loops import is_request
 from loopscope.source.javascript.project import is_name, write_of
 from loopscope.source.javascript.syntax import (
     FUNCTIONS,
@@ -58,9 +59,10 @@ def is_limiter(times: FrameTimes, statement: Node) -> bool:
 
 
 def only_returns(branch: Node) -> bool:
+    """Or asks for the next frame first."""
     then = field(branch, "consequence")
-    statements = parts(then) if then.type == "statement_block" else [then]
-    return [each.type for each in statements] == ["return_statement"]
+    *first, last = (parts(then) if then.type == "statement_block" else []) or [then]
+    return last.type == "return_statement" and all(any(map(is_request, walk(n))) for n in first)
 
 
 def unused_without(times: FrameTimes, replaced: list[Node]) -> list[Node]:

@@ -64,7 +64,7 @@ class Accumulator(NamedTuple):
     """Code for the time that the updates are to reach."""
     is_ahead: bool = False
     """`variable` is when the next update is due, which is one step ahead."""
-    count: Node | None = None
+    counting: Node | None = None
     """A write that works out the number of updates before the loop."""
     clamps: Sequence[Clamp] = ()
     cap: Node | None = None
@@ -75,7 +75,7 @@ class Accumulator(NamedTuple):
     @property
     def first(self) -> Node:
         """The statement before which the buffer is full."""
-        return statement_of(self.count) if self.count else self.loop
+        return statement_of(self.counting) if self.counting else self.loop
 
     @property
     def body(self) -> Node:
@@ -156,19 +156,19 @@ def _counted(project: Project, loop: Node) -> Accumulator | None:
         for buffer, step in (map(bare, parts(each)) for each in ratios):
             is_filled = any(contains(function, each) for each in project.writes(buffer))
             if is_filled and _lasts(project, buffer):
-                return Accumulator(loop, buffer, step, count=write)
+                return Accumulator(loop, buffer, step, counting=write)
     return None
 
 
 def _with_limits(project: Project, found: Accumulator, function: Node) -> Accumulator:
-    start = found.count or field(found.loop, "condition")
+    start = found.counting or field(found.loop, "condition")
     cap, over_cap = _cap(project, found)
     called = {each for call in walk(found.loop) for each in project.callees(call)}
 
     def drops_backlog(write: Node) -> bool:
         if not contains(function, write):
             return enclosing(write) in called  # such as a `panic()`
-        takes_all = found.count is not None and not contains(found.loop, write)
+        takes_all = found.counting is not None and not contains(found.loop, write)
         return write.start_byte > start.start_byte and (takes_all or not addition(write))
 
     is_capped = cap is not None or found.runs_once
@@ -182,8 +182,8 @@ def _with_limits(project: Project, found: Accumulator, function: Node) -> Accumu
 
 def _cap(project: Project, found: Accumulator) -> tuple[Node | None, int]:
     loop = found.loop
-    if found.count:
-        limits = clamps(project, parts(found.count)[0], loop, depth=0)
+    if found.counting:
+        limits = clamps(project, parts(found.counting)[0], loop, depth=0)
         return next((each.limit for each in limits), None), 0
     increments = {text(target_of(each)): each for each in walk(loop, FUNCTIONS) if _adds_one(each)}
     for limit, sign, count in tests_of(loop):

@@ -110,6 +110,26 @@ class Project:
         alike = [each for each in found if owners and owners & (self._owners(each) or owners)]
         return alike if any(map(write_of, alike)) else found  # else a base class has it
 
+    def inherited_uses(self, node: Node) -> list[Node]:
+        """Those of a field in the classes that its own extends, or that extend its own."""
+        own, is_field = self._owners(node), bare(node).type == "member_expression"
+        named = (each for each in self._uses_of(self.symbol(node), frozenset()) if is_field)
+        return [
+            each
+            for each in named
+            if any(
+                self._extends(a, b) or self._extends(b, a) for a in own for b in self._owners(each)
+            )
+        ]
+
+    def _extends(self, name: str, base: str) -> bool:
+        name, base = re.escape(name), re.escape(base)
+        forms = (
+            f"class {name} extends {base}",
+            rf"{name}\.prototype *= *(new |Object.create\(){base}",
+        )
+        return any(self.search(rf"\b({'|'.join(forms)})\b"))
+
     def _writes(self, node: Node) -> list[Node]:
         """The assignments, declarators, pairs and class fields that give it a value."""
         return [write for use in self.uses(node) if (write := write_of(use))]
@@ -188,11 +208,10 @@ class Project:
         is_variable = (
             own is not None and own.type == "identifier" and function.type != "function_expression"
         )
-        named = (
-            self.uses(own)
-            if own and is_variable
-            else map(_with_object, self.mentions(name_of(function)))
-        )
+        mentions = map(_with_object, self.mentions(name))
+        named = list(self.uses(own) if own and is_variable else mentions)
+        stores = (each.parent for each in named if each.parent and value_of(each.parent) == each)
+        named += [use for each in stores for use in self.uses(parts(each)[0])]  # `state = play`
         around = (each.parent for each in named if each.parent)
         return list(dict.fromkeys(call for call in around if function in self.callees(call)))
 

@@ -118,7 +118,7 @@ def _accumulator_hooks(
     facts = {
         "ahead": found.is_ahead,
         "once": found.runs_once,
-        "counted": found.count is not None,
+        "counted": found.counting is not None,
         "setsSpeed": not hands_on_step(times.project, found),
         "overCap": found.over_cap,
         "keepsBacklog": found.keeps_backlog,
@@ -128,7 +128,7 @@ def _accumulator_hooks(
     state = _one_line(f"{found.buffer}, {text(found.step)}")
     begin = f"{drop}.begin({state}, {json.dumps(facts)}) ?? 0"
     outer = loop.parent if loop.parent and loop.parent.type == "labeled_statement" else loop
-    if found.count:
+    if found.counting:
         yield _insert(found.first.start_byte, f";{begin};")
     yield _insert(outer.start_byte, "try { ")
     if found.runs_once:
