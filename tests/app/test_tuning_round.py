@@ -104,8 +104,8 @@ def test_a_promise_that_a_live_run_does_not_keep_is_said_and_undone(user, monkey
 
 def test_the_status_bar_and_stats_give_the_same_figures_of_the_same_span(user):
     user.go_live().press("Ctrl+3")
-    until(lambda: user.window.analysis.latest and len(user.window.analysis.latest.trace) > 20)
-    status, latest = user.window.status.figures, user.window.analysis.latest
+    until(lambda: user.window.analysis.figures and len(user.window.analysis.figures.trace) > 20)
+    status, latest = user.window.status.figures, user.window.analysis.figures
     stats = [cell.text() for cell in user.window.panels[Tab.STATS].findChildren(QLabel)]
     assert status["fps"].text() in stats
     assert status["span"].text() == f"{latest.scope}:"
@@ -145,7 +145,7 @@ def test_a_computer_that_holds_the_live_loop_up_is_named_and_the_loop_is_not_bla
         process.resume()
         user.frames(20)
     seen = len(user.recorded)
-    until(lambda: len(user.window.analysis.latest.trace) >= seen)
+    until(lambda: user.window.analysis.latest and len(user.window.analysis.latest.trace) >= seen)
     findings = user.window.analysis.latest.findings
     assert "busy-machine" in [finding.id for finding in findings]
     assert not [finding.title for finding in findings if finding.severity != "info"]

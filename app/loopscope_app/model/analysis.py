@@ -1,6 +1,6 @@
 """The one set of figures and findings: of the selection, a live run's recent past, or a tape."""
 
-from functools import partial
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +37,12 @@ class Analysis(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.latest: Analysed | None = None
+        self.figures: Analysed | None = None
+        """The same, but of a live run it never waits for the findings, and may have none."""
         self.stale = True
         """The findings are out of date, or the run is too young to have any."""
         self._session = session
-        self._job = Job(session.notices.refuse)
+        self._job, self._counting = Job(session.notices.refuse), Job(session.notices.refuse)
         self._changed_at, self._setup = 0, session.setup
         self._timer = timer(self, self._analyse)
         session.opened.connect(self._forget)
@@ -70,9 +72,10 @@ class Analysis(QObject):
     def cancel(self) -> None:
         self._timer.stop()
         self._job.cancel()
+        self._counting.cancel()
 
     def _forget(self) -> None:
-        self.latest, self._changed_at = None, 0
+        self.latest, self.figures, self._changed_at = None, None, 0
         self._outdate()
 
     def _on_adjusted(self) -> None:
@@ -89,11 +92,11 @@ class Analysis(QObject):
         if not session.source.growing:
             if not (self.latest and self.latest.trace is session.whole):
                 self._outdate()
-        elif session.view.live and not self._timer.isActive() and not self._job.busy:
+        elif session.view.live and not self._timer.isActive() and not self._counting.busy:
             self._timer.start(FIRST_WAIT if self.stale else NEXT_WAIT)
 
     def _outdate(self) -> None:
-        self._job.cancel()
+        self.cancel()
         self._timer.start(DRAG_REST)
         if not self.stale or self.latest is None:
             self.stale = True
@@ -106,20 +109,26 @@ class Analysis(QObject):
         session = self._session
         young = session.view.live and trace.tape.duration < SETTLING
         only = session.reachable
-        if not (session.source.busy and not len(trace)):
-            self._job.start(
-                lambda _: _analysed(scope, trace, young, only), partial(self._take, young)
-            )
+        if session.source.busy and not len(trace):
+            return
+        if session.view.live:  # findings can wait seconds for a policy to be compiled
+            self._counting.start(lambda _: _analysed(scope, trace), self._take_figures)
+        if not (young or (session.view.live and self._job.busy)):
+            self._job.start(lambda _: _analysed(scope, trace, diagnose(trace, only=only)), self._take)
 
-    def _take(self, young: bool, analysed: Analysed) -> None:
-        self.latest, self.stale = analysed, young
+    def _take_figures(self, analysed: Analysed) -> None:
+        self.figures = analysed
+        self.changed.emit()
+
+    def _take(self, analysed: Analysed) -> None:
+        self.latest, self.stale = analysed, False
+        if not (self._session.view.live and self.figures):
+            self.figures = analysed
         self.changed.emit()
 
 
-def _analysed(scope: str, trace: Trace, young: bool, only: tuple[str, ...] | None) -> Analysed:
+def _analysed(scope: str, trace: Trace, findings: Iterable[Finding] = ()) -> Analysed:
     deltas = counted(trace, trace.raw_delta) if trace.has_updates else trace.raw_delta
     low, high = (float(deltas.min()), float(deltas.max())) if len(deltas) else (0.0, 1.0)
     histogram = np.histogram(deltas, BINS, (max(np.ceil(low) - 1, 0), np.floor(high) + 1))
-    return Analysed(
-        scope, trace, summarise(trace), [] if young else diagnose(trace, only=only), histogram
-    )
+    return Analysed(scope, trace, summarise(trace), list(findings), histogram)

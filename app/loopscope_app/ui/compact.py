@@ -68,7 +68,7 @@ class CompactWindow(QWidget):
         self._full.activateWindow()
 
     def _refresh(self) -> None:
-        session, latest = self._session, self._analysis.latest
+        session, latest = self._session, self._analysis.figures
         self.setWindowTitle(self._full.windowTitle())
         self._game.setVisible(session.steering)
         self._loop.setVisible(not session.steering)

@@ -33,7 +33,7 @@ class StatsPanel(QWidget):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            latest = self._analysis.latest
+            latest = self._analysis.figures
             self._scope.setText(latest.scope if latest else "Watching…")
             self.figures.show_rows(list(latest.summary.rows().items()) if latest else [])
             self._histogram.show_bins(latest.histogram if latest else None)

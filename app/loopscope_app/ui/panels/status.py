@@ -82,7 +82,7 @@ class StatusBar(QStatusBar):
             job.cancel()
 
     def _show_figures(self) -> None:
-        latest = self._analysis.latest
+        latest = self._analysis.figures
         known = latest is not None and len(latest.trace) > 0
         texts = {"span": f"{latest.scope}:", **headline(latest.summary)} if latest and known else {}
         for name, figure in self.figures.items():
