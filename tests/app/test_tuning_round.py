@@ -27,6 +27,16 @@ while True:
     pygame.display.flip()
     clock.tick(40)
 """
+STEPPING = """\
+import pygame, pymunk
+
+pygame.display.set_mode((80, 60))
+clock, space = pygame.time.Clock(), pymunk.Space()
+while True:
+    space.step(1 / 60)
+    pygame.display.flip()
+    clock.tick(60)
+"""
 
 
 @pytest.fixture
@@ -46,8 +56,10 @@ def run_again(user):
 def test_run_again_keeps_the_device_and_sliders_and_compares_until_an_edit_wins(user, script):
     user.window.my_game.run(MyGame(str(script), sys.executable))
     until(lambda: user.all("frame cap"))
+    user.frames(6)
     user.choose("device", "75hz")
     user.slide("frame cap", 20)
+    until(lambda: any("20 fps" in event.text for event in user.recorded.tape.track("setting")))
     user.frames(30)
     assert run_again(user)["frame_cap"] == 20
     assert user.frames(6).raw_delta.mean() > 45
@@ -58,6 +70,25 @@ def test_run_again_keeps_the_device_and_sliders_and_compares_until_an_edit_wins(
 
     script.write_text(GAME.replace("40", "30"))
     assert run_again(user)["frame_cap"] == 30
+
+
+def test_a_borrowed_runner_is_steered_undone_and_kept_by_run_again(user, script):
+    script.write_text(STEPPING)
+    user.window.my_game.run(MyGame(str(script), sys.executable))
+    user.sees("It steps once a frame, at game.py:6")
+    assert not user.all("step")
+    user.click("Borrow Loopscope's runner")
+    until(lambda: user.all("step") and "buffer" in user.window.plots.lanes)
+    user.slide("step", 1000 / 120)
+    until(lambda: user.recorded.results.step[-1] == pytest.approx(1000 / 120))
+
+    user.click("Borrow Loopscope's runner")
+    until(lambda: not user.all("step"))
+    user.window.do.undo.trigger()
+    until(lambda: user.all("step") and user.find("step Hz").text() == "120 Hz")
+    run_again(user)
+    until(lambda: user.recorded.results.step[-1] == pytest.approx(1000 / 120))
+    assert user.find("Borrow Loopscope's runner").isChecked()
 
 
 def test_the_compact_form_has_three_sliders_and_three_plots_and_stays_on_top(user):

@@ -70,6 +70,7 @@ class LoopProcess(QObject):
         self._folder, self._engine = folder, engine
         self._live: LiveLoop | None = None
         self._shapes_drawn: Shapes | None = None
+        self._begun = threading.Event()
         self._stepping = False
         self._busy_noted_at = 0.0
         self._received.connect(self._obey)
@@ -82,6 +83,8 @@ class LoopProcess(QObject):
         with os.fdopen(os.dup(0), "rb") as commands:
             for line in commands:
                 self._pass_on(decoder.decode(line) if line.endswith(b"\n") else None)
+                if sys.platform == "win32":  # a blocked read of stdin hangs imports such as NumPy's
+                    self._begun.wait()
         self._pass_on(None)
         time.sleep(GRACE_SECONDS)
         os._exit(0)  # the engine is stuck
@@ -108,6 +111,7 @@ class LoopProcess(QObject):
         if (live := self._live) is None:
             self._setup = setup
             self._begin(loop, setup)
+            self._begun.set()
             return
         before, self._setup = self._setup, setup
         if loop != live.runner.loop:

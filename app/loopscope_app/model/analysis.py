@@ -11,7 +11,7 @@ from loopscope.analysis.metrics import counted, duration
 from loopscope.tapes.columns import Floats, Ints
 from loopscope_app.jobs import Job
 from loopscope_app.model.session import Session
-from loopscope_app.sources.steering import last_change
+from loopscope_app.sources.steering import FRAMES_TO_ACT, last_change
 from loopscope_app.timers import timer
 
 RECENT = 30_000.0
@@ -19,7 +19,6 @@ SETTLING = 2000.0  # after a live change, before it is judged
 BINS = 40
 FIRST_WAIT, NEXT_WAIT = 250, 1000  # ms; a live run's findings must hold still to be read
 DRAG_REST = 120  # ms; until a drag pauses, the plots get the processor
-FRAMES_TO_ACT = 2  # a change reaches a process within these
 
 
 class Analysed(NamedTuple):
@@ -67,7 +66,7 @@ class Analysis(QObject):
         tape = self._session.source.trace.tape
         if not self._changed_at:
             return 0
-        return max(self._changed_at, tape.first_frame + last_change(tape) + FRAMES_TO_ACT)
+        return max(self._changed_at, tape.first_frame + last_change(tape))
 
     def cancel(self) -> None:
         self._timer.stop()
@@ -114,7 +113,9 @@ class Analysis(QObject):
         if session.view.live:  # findings can wait seconds for a policy to be compiled
             self._counting.start(lambda _: _analysed(scope, trace), self._take_figures)
         if not (young or (session.view.live and self._job.busy)):
-            self._job.start(lambda _: _analysed(scope, trace, diagnose(trace, only=only)), self._take)
+            self._job.start(
+                lambda _: _analysed(scope, trace, diagnose(trace, only=only)), self._take
+            )
 
     def _take_figures(self, analysed: Analysed) -> None:
         self.figures = analysed

@@ -8,6 +8,8 @@ from loopscope.hosts.protocol import Abilities, Command
 from loopscope.loops.settings import Value
 from loopscope_app.sources.setup import GameSettings, Setup
 
+FRAMES_TO_ACT = 2  # a change reaches a process within these
+
 
 class Carried:
     """Settings for a game that cannot take them yet: a new run, or one that is changing its loop.
@@ -47,7 +49,7 @@ def last_change(tape: Tape) -> int:
     borrowing = [protocol.describe(protocol.Borrow(on), Abilities()) for on in (True, False)]
     events = tape.track("setting")
     frames = [e.frame for e in events if "=" in e.text or "device" in e.data or e.text in borrowing]
-    return max(frames, default=0)
+    return max(frames) + FRAMES_TO_ACT if frames else 0
 
 
 def commands(before: Setup, after: Setup, game: Abilities) -> Iterator[Command]:

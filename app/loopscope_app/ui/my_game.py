@@ -21,7 +21,7 @@ from loopscope_app.sources.backup import Backup
 from loopscope_app.sources.game import GameSource, StartedGame
 from loopscope_app.sources.setup import Comparison, Setup
 from loopscope_app.sources.source import Source
-from loopscope_app.sources.steering import Carried, last_change
+from loopscope_app.sources.steering import FRAMES_TO_ACT, Carried, last_change
 from loopscope_app.ui import dialogs, placing
 from loopscope_app.ui.game_dialog import GameDialog
 from loopscope_app.ui.preferences import Preferences
@@ -36,8 +36,10 @@ def _run_before(source: GameSource) -> tuple[Comparison, ...]:
     tape = source.recording()(lambda _: None)
     if not len(tape):
         return ()
-    tail = excerpt(tape, min(last_change(tape), len(tape)), len(tape))
-    if len(tail) < len(tape) and tail.duration >= SHORTEST_BASELINE:
+    first = min(last_change(tape), len(tape))
+    tail = excerpt(tape, first, len(tape))
+    # A device that was imposed from the start is no change.
+    if first > 2 * FRAMES_TO_ACT and tail.duration >= SHORTEST_BASELINE:
         tail = replace(tail, name=f"{tape.name}, since its last change")
         return (Comparison("the run before, since its last change", tape=tail),)
     return (Comparison("the run before", tape=tape),)
