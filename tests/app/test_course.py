@@ -238,6 +238,7 @@ def test_a_damaged_progress_file_is_named_and_left_alone(user, home):
     begin(user, "5")
     user.click("Each frame moves five sixths as far")
     user.sees("✗ You said")
+    assert "Progress is not saved" in user.text()
     assert path.read_text() == text
     with pytest.raises(FileError, match=r"lessons\.json: it is cut short"):
         progress.load()

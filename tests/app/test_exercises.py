@@ -195,6 +195,7 @@ def test_other_code_meets_other_unseen_machines():
         ("for dt in frames():\n    draw('far')", 2, "draw() needs a number, not str"),
         ("for dt in frames():\n    draw(float('nan'))", 2, "not a number"),
         ("for dt in frames():\n    ball.x = 3", 2, "only update(step) moves the ball"),
+        ("größe", 1, "name 'größe' is not defined"),
         ("draw(1)", 1, "inside the loop"),
         ("\nwhile True: pass", 2, "never ends"),
         ("while 1:\n  try:\n    while 1: pass\n  except BaseException: pass", 3, "never ends"),

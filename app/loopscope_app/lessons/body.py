@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from loopscope import FileError
 from loopscope_app.lessons.lesson import QUOTE
-from loopscope_app.lessons.listing import ALIASES, Block
-from loopscope_app.lessons.question import Guess, Option, Question
+from loopscope_app.lessons.listing import ALIASES, CodeBlock
+from loopscope_app.lessons.question import Guess, LessonQuestion, Option
 
 SECTIONS = ("predict", "run", "write", "change", "code", "hint", "why")
 REPEATABLE = ("run", "hint")
@@ -69,7 +69,7 @@ def _cells(row: str) -> int:
     return row.removeprefix("|").removesuffix("|").count("|") + 1
 
 
-def read_question(section: Section, guess: Guess | None) -> Question:
+def read_question(section: Section, guess: Guess | None) -> LessonQuestion:
     """The lines indented under an option are the reply to it."""
     options = []
     for found in _OPTION.finditer(section.text):
@@ -84,10 +84,10 @@ def read_question(section: Section, guess: Guess | None) -> Question:
         )
     if not guess and (len(options) < 2 or sum(option.right for option in options) != 1):
         raise FileError(f"line {section.line}: list options as - [ ], and the right one as - [x]")
-    return Question(_OPTION.sub("", section.text).strip(), tuple(options), guess)
+    return LessonQuestion(_OPTION.sub("", section.text).strip(), tuple(options), guess)
 
 
-def read_code(section: Section) -> tuple[dict[int, Block], str]:
+def read_code(section: Section) -> tuple[dict[int, CodeBlock], str]:
     """Each fenced block by its line, and the words around them."""
     blocks, lines = {}, section.text.split("\n")
     for token in MarkdownIt().parse(section.text):
@@ -95,6 +95,6 @@ def read_code(section: Section) -> tuple[dict[int, Block], str]:
             (first, end), (language, *rest) = token.map, token.info.split() or [""]
             language = ALIASES.get(language.lower(), language.lower())
             conditions = tuple(word for word in rest if "=" in word)
-            blocks[section.line + 1 + first] = Block(language, conditions, token.content)
+            blocks[section.line + 1 + first] = CodeBlock(language, conditions, token.content)
             lines[first:end] = [""] * (end - first)
     return blocks, "\n".join(lines).strip()

@@ -18,7 +18,7 @@ SETTLED = 5  # frames; every loop starts with a stumble
 COMPARED_UPDATE = 60
 
 
-class Range(Struct, frozen=True, forbid_unknown_fields=True):
+class Bounds(Struct, frozen=True, forbid_unknown_fields=True):
     min: float = -math.inf
     max: float = math.inf
 

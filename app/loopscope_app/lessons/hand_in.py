@@ -105,7 +105,7 @@ class Missed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Results:
+class ClassResults:
     students: dict[str, HandIn]
     """By the file's place in the folder."""
     skipped: list[str]
@@ -163,7 +163,7 @@ class Results:
             yield from student.lessons.items()
 
 
-def collect(folder: Path) -> Results:
+def collect(folder: Path) -> ClassResults:
     """Folders inside it are read too, since course sites give each student one."""
     if not folder.is_dir():
         raise FileError(f"{folder}: there is no such folder")
@@ -181,4 +181,4 @@ def collect(folder: Path) -> Results:
         except FileError as error:
             skipped.append(str(error))
     by_name = sorted(students.items(), key=lambda item: (item[1].name.casefold(), item[0]))
-    return Results(dict(by_name), sorted(skipped))
+    return ClassResults(dict(by_name), sorted(skipped))

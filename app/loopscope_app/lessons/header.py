@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from loopscope import FileError, LoopscopeError
-from loopscope_app.lessons.lesson import Changes, View
+from loopscope_app.lessons.lesson import Changes, StepView
 from loopscope_app.lessons.question import Guess
 from loopscope_app.sources.setup import MOST_COMPARISONS
 
@@ -19,13 +19,13 @@ Converted = TypeVar("Converted")
 Table = dict[str, Any]
 
 
-class Views(Struct, frozen=True, forbid_unknown_fields=True):
-    predict: View = View()
-    answer: View = View()
-    run: list[View] | View = View()
-    write: View = View()
-    change: View = View()
-    why: View = View()
+class StepViews(Struct, frozen=True, forbid_unknown_fields=True):
+    predict: StepView = StepView()
+    answer: StepView = StepView()
+    run: list[StepView] | StepView = StepView()
+    write: StepView = StepView()
+    change: StepView = StepView()
+    why: StepView = StepView()
 
 
 class DeclaredExercise(Struct, forbid_unknown_fields=True):
@@ -55,11 +55,11 @@ class Declared(Struct, forbid_unknown_fields=True):
     dots: bool = True
     goal_on: Literal["this", "beside", "devices"] = "this"
     guess: Guess | None = None
-    show: Views = Views()
+    show: StepViews = StepViews()
     exercise: DeclaredExercise | None = None
 
 
-class Header:
+class LessonHeader:
     def __init__(self, text: str) -> None:
         """`text` starts with empty lines, so that its lines have the numbers of the file's."""
         self._text = text

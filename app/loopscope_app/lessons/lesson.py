@@ -15,9 +15,9 @@ from loopscope.devices import presets
 from loopscope.progress import Progress
 from loopscope_app.lessons import figures
 from loopscope_app.lessons.exercises.exercise import Exercise
-from loopscope_app.lessons.figures import Experiment, Range
+from loopscope_app.lessons.figures import Bounds, Experiment
 from loopscope_app.lessons.listing import Listing
-from loopscope_app.lessons.question import Question
+from loopscope_app.lessons.question import LessonQuestion
 from loopscope_app.sources.setup import Setup
 
 QUOTE = re.compile(r"\{\{(.*?)\}\}")
@@ -29,7 +29,7 @@ Changes = dict[str, str | float | bool]
 Kind = Literal["predict", "answer", "run", "write", "change", "why"]
 
 
-class View(Struct, frozen=True, forbid_unknown_fields=True):
+class StepView(Struct, frozen=True, forbid_unknown_fields=True):
     """What a step shows, where that differs from the rest of the lesson."""
 
     set: Changes = {}
@@ -45,10 +45,10 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
     """"stage", "dots" or a plot."""
 
 
-class Step(NamedTuple):
+class LessonStep(NamedTuple):
     kind: Kind
     text: str
-    view: View
+    view: StepView
     hints: tuple[str, ...] = ()
 
 
@@ -62,8 +62,8 @@ class Check(NamedTuple):
 class Lesson:
     name: str
     title: str
-    steps: tuple[Step, ...]
-    question: Question
+    steps: tuple[LessonStep, ...]
+    question: LessonQuestion
     exercise: Exercise | None
     listing: Listing
     start: Setup
@@ -77,7 +77,7 @@ class Lesson:
     zoom: float | None
     """How many seconds the plots show at a time, if not the whole run."""
     findings: bool
-    goal: Mapping[str, Range]
+    goal: Mapping[str, Bounds]
     goal_on: Literal["this", "beside", "devices"]
 
     @property
@@ -88,13 +88,13 @@ class Lesson:
     def tasks(self) -> list[str]:
         return [step.kind for step in self.steps if step.kind in ("write", "change")]
 
-    def setup_for(self, step: Step) -> Setup:
+    def setup_for(self, step: LessonStep) -> Setup:
         view = step.view
         setup = (self.solved if step.kind == "why" else self.start).changed(view.set, stored=True)
         comparisons = () if view.alone else setup.comparisons
         return replace(setup, comparisons=comparisons, label=view.label or setup.label)
 
-    def plots_for(self, step: Step) -> tuple[str, ...]:
+    def plots_for(self, step: LessonStep) -> tuple[str, ...]:
         if step.view.plots is not None:
             return tuple(step.view.plots)
         if step.kind == "write":
@@ -174,13 +174,13 @@ class Lesson:
         steps = (s._replace(text=fill(s.text), hints=tuple(map(fill, s.hints))) for s in self.steps)
         options = (o._replace(text=fill(o.text), reply=fill(o.reply)) for o in asked.options)
         result = measure(asked.guess.of)[1] if asked.guess else 0.0
-        question = Question(fill(asked.text), tuple(options), asked.guess, result)
+        question = LessonQuestion(fill(asked.text), tuple(options), asked.guess, result)
         blocks = tuple(block._replace(text=fill(block.text)) for block in self.listing.blocks)
         listing = replace(self.listing, blocks=blocks)
         return replace(self, steps=tuple(steps), question=question, listing=listing)
 
 
-def _in_words(name: str, wanted: Range) -> str:
+def _in_words(name: str, wanted: Bounds) -> str:
     low, high = figures.show(name, wanted.min), figures.show(name, wanted.max)
     if wanted.max == math.inf:
         return f"{figures.label(name)}: at least {low}"

@@ -13,7 +13,7 @@ _CONDITION = re.compile(r"(\w+)(!?=)(\S+)")
 _VALUE = re.compile(r"\$(\w+)")
 
 
-class Block(NamedTuple):
+class CodeBlock(NamedTuple):
     language: str
     conditions: tuple[str, ...]
     """Such as `policy=matter` or `max_fps!=off`. It is shown when all of them hold."""
@@ -25,7 +25,7 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[CodeBlock, ...] = ()
     controls: tuple[str, ...] = ()
     """`$name` stands for the value of one of these."""
 

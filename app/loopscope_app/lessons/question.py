@@ -29,7 +29,7 @@ class Guess(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @dataclass(frozen=True)
-class Question:
+class LessonQuestion:
     text: str
     options: tuple[Option, ...]
     """With a guess, the wrong ones are the numbers that people often guess."""

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from loopscope import FileError, Loop, SettingError, load, policies
 from loopscope.files import read_text
-from loopscope_app.lessons import figures
+from loopscope_app.lessons import course, figures
 from loopscope_app.lessons.body import Section, read_code, read_question, read_sections
 from loopscope_app.lessons.exercises.exercise import Description, Exercise, device_of
 from loopscope_app.lessons.exercises.measures import MEASURES
-from loopscope_app.lessons.figures import Range
-from loopscope_app.lessons.header import Header, Table, on_line
-from loopscope_app.lessons.lesson import PLOTS, QUOTE, Changes, Kind, Lesson, Step, View
+from loopscope_app.lessons.figures import Bounds
+from loopscope_app.lessons.header import LessonHeader, Table, on_line
+from loopscope_app.lessons.lesson import PLOTS, QUOTE, Changes, Kind, Lesson, LessonStep
 from loopscope_app.lessons.listing import Listing
 from loopscope_app.lessons.screen import LessonSetup
 from loopscope_app.sources.setup import Comparison, Setup
@@ -33,7 +33,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
     if not (parts := _FILE.match(text)):
         raise FileError("line 1: a lesson begins with its set-up between two lines of +++")
     # Each part is padded with empty lines, so that its lines keep their numbers.
-    header = Header("\n" * text.count("\n", 0, parts.start(1)) + parts[1])
+    header = LessonHeader("\n" * text.count("\n", 0, parts.start(1)) + parts[1])
     title, sections = read_sections("\n" * text.count("\n", 0, parts.end()) + text[parts.end() :])
     named, declared = {section.name: section for section in sections}, header.declared
     _check_sections(named, header, text.count("\n") + 1)
@@ -75,7 +75,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
     return lesson
 
 
-def _check_sections(sections: dict[str, Section], header: Header, last_line: int) -> None:
+def _check_sections(sections: dict[str, Section], header: LessonHeader, last_line: int) -> None:
     declared = header.declared
     needed = ["predict", "write" if declared.exercise else "change", "why"]
     for name in [*needed, "change"] if declared.controls else needed:
@@ -88,7 +88,7 @@ def _check_sections(sections: dict[str, Section], header: Header, last_line: int
         raise FileError(f"line {line}: ## Change needs controls, a [goal] and a [solution]")
 
 
-def _steps(sections: list[Section], header: Header, about_code: str) -> Iterator[Step]:
+def _steps(sections: list[Section], header: LessonHeader, about_code: str) -> Iterator[LessonStep]:
     """A hint belongs to the Write or Change before it."""
     texts, show = {section.name: section.text.strip() for section in sections}, header.declared.show
     hints: dict[str, list[str]] = {"write": [], "change": []}
@@ -97,21 +97,21 @@ def _steps(sections: list[Section], header: Header, about_code: str) -> Iterator
         task = section.name if section.name in hints else task
         if section.name == "hint" and section.text.strip():
             hints[task].append(section.text.strip())
-    yield Step("predict", texts[""], show.predict)
-    yield Step("answer", "", show.answer)
+    yield LessonStep("predict", texts[""], show.predict)
+    yield LessonStep("answer", "", show.answer)
     runs = [section.text.strip() for section in sections if section.name == "run" and section.text]
     views = show.run if isinstance(show.run, list) else [show.run] * len(runs)
     if len(views) != len(runs):
         counts = f"{len(views)} of [[show.run]] and {len(runs)} of ## Run"
         raise FileError(f"line {header.line('show', 'run')}: there are {counts}")
-    yield from (Step("run", text, view) for text, view in zip(runs, views, strict=True))
+    yield from (LessonStep("run", text, view) for text, view in zip(runs, views, strict=True))
     rest: tuple[Kind, ...] = ("write", "change", "why")
     for kind in (kind for kind in rest if kind in texts):
         text = f"{texts[kind]}\n\n{about_code}".strip() if kind == "change" else texts[kind]
-        yield Step(kind, text, getattr(show, kind), tuple(hints.get(kind, ())))
+        yield LessonStep(kind, text, getattr(show, kind), tuple(hints.get(kind, ())))
 
 
-def _start(header: Header) -> Setup:
+def _start(header: LessonHeader) -> Setup:
     declared = header.declared
     setup: Setup = LessonSetup(Loop.of(), seconds=declared.seconds, label=declared.label)
     with header.at("scenes"):
@@ -124,7 +124,7 @@ def _start(header: Header) -> Setup:
     return replace(setup, comparisons=tuple(Comparison(*each) for each in declared.beside.items()))
 
 
-def _applied(setup: Setup, changes: Changes, header: Header, *table: str) -> Setup:
+def _applied(setup: Setup, changes: Changes, header: LessonHeader, *table: str) -> Setup:
     """One change at a time, so that a mistake has a line."""
     for key in sorted(changes, key=lambda key: key not in ("policy", "device")):
         with header.at(*table, key):
@@ -132,12 +132,14 @@ def _applied(setup: Setup, changes: Changes, header: Header, *table: str) -> Set
     return setup
 
 
-def _goal(header: Header, goal: Table, known: Collection[str], *table: str) -> dict[str, Range]:
+def _goal(
+    header: LessonHeader, goal: Table, known: Collection[str], *table: str
+) -> dict[str, Bounds]:
     header.check_names(goal, known, *table, "goal")
-    return {name: header.convert(goal[name], Range, *table, "goal", name) for name in goal}
+    return {name: header.convert(goal[name], Bounds, *table, "goal", name) for name in goal}
 
 
-def _exercise(header: Header) -> Exercise | None:
+def _exercise(header: LessonHeader) -> Exercise | None:
     if not (declared := header.declared.exercise):
         return None
     for key, code in (("start", declared.start), ("solution", declared.solution)):
@@ -146,6 +148,7 @@ def _exercise(header: Header) -> Exercise | None:
         except (SyntaxError, ValueError) as error:
             line = header.line("exercise", key) + (getattr(error, "lineno", None) or 0)
             raise FileError(f"line {line}: {getattr(error, 'msg', error)}") from None
+    header.check_names(declared.continues, course.files(), "exercise", "continues")
     if declared.continues and "off_course" in declared.goal:
         line = header.line("exercise", "continues")
         raise FileError(f"line {line}: off_course compares with `start`, so students start there")
@@ -160,7 +163,7 @@ def _exercise(header: Header) -> Exercise | None:
     )
 
 
-def _machines(header: Header, table: Table, key: str) -> dict[str, Description]:
+def _machines(header: LessonHeader, table: Table, key: str) -> dict[str, Description]:
     machines: dict[str, Description] = {}
     for name, given in table.items():
         kind = dict[str, str | float | bool | tuple[float, float]]
@@ -178,7 +181,7 @@ def _choices(lesson: Lesson) -> list[Setup]:
     return [lesson.start, lesson.solved, *(lesson.start.changed({"policy": n}) for n in names)]
 
 
-def _check_names(lesson: Lesson, header: Header) -> None:
+def _check_names(lesson: Lesson, header: LessonHeader) -> None:
     header.check_names(lesson.policies, policies.NAMES, "policies")
     header.check_names(lesson.plots, PLOTS, "plots")
     with header.at("controls"):
@@ -191,8 +194,10 @@ def _check_names(lesson: Lesson, header: Header) -> None:
         _check_view(lesson, step, header, keys)
 
 
-def _check_view(lesson: Lesson, step: Step, header: Header, keys: tuple[str, ...]) -> None:
-    view: View = step.view
+def _check_view(
+    lesson: Lesson, step: LessonStep, header: LessonHeader, keys: tuple[str, ...]
+) -> None:
+    view = step.view
     _applied(lesson.solved if step.kind == "why" else lesson.start, view.set, header, *keys)
     plots = EXERCISE_PLOTS if step.kind == "write" else PLOTS
     header.check_names(view.plots or (), plots, *keys, "plots")
@@ -201,7 +206,7 @@ def _check_view(lesson: Lesson, step: Step, header: Header, keys: tuple[str, ...
     header.check_names(filter(None, [view.point]), shown, *keys, "point")
 
 
-def _check_guess(lesson: Lesson, header: Header) -> None:
+def _check_guess(lesson: Lesson, header: LessonHeader) -> None:
     if guess := lesson.question.guess:
         with header.at("guess", "of"):
             lesson.quoted(guess.of)

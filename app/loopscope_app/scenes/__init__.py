@@ -89,8 +89,8 @@ def named(name: str) -> type[Scene]:
     return kind
 
 
-def load_engine(spelling: str) -> Scene:
+def load_engine(name: str) -> Scene:
     """The user's own simulation, named as MODULE:FACTORY."""
     from loopscope_app.scenes import _engine  # pymunk is slow to import
 
-    return _engine.load_engine(spelling)
+    return _engine.load_engine(name)

@@ -12,8 +12,8 @@ from loopscope.loops.settings import declared
 from loopscope.progress import Progress
 from loopscope_app.lessons.exercises import mistakes
 from loopscope_app.lessons.exercises.measures import MEASURES
-from loopscope_app.lessons.exercises.playing import SPEED, CodeError, Machine, Play, play
-from loopscope_app.lessons.figures import Range
+from loopscope_app.lessons.exercises.playing import SPEED, CodeError, ExerciseMachine, Play, play
+from loopscope_app.lessons.figures import Bounds
 
 Description = Mapping[str, str | float | bool | tuple[float, float]]
 """Settings of a device. A pair is a range, from which a value is drawn."""
@@ -65,7 +65,7 @@ class Exercise:
     solution: str
     machines: Mapping[str, Description]
     unseen: Mapping[str, Description]
-    goal: Mapping[str, Range]
+    goal: Mapping[str, Bounds]
     continues: tuple[str, ...]
     """Earlier lessons. The student starts from their code for the first that they have passed."""
     seconds: float
@@ -75,8 +75,12 @@ class Exercise:
         machines = self.draw_machines(random.Random(code))
         jobs = [(code, machine) for machine in machines]
         if "off_course" in self.goal:
-            jobs.append((self.start, Machine("the author's machine", Device(), self.seconds)))
+            jobs.append(
+                (self.start, ExerciseMachine("the author's machine", Device(), self.seconds))
+            )
         plays, error, printed = play(jobs, progress)
+        if error and error.machine == len(machines):
+            return Attempt([], error=f"The lesson's own starting code fails: {error.message}")
         if error:
             return _stopped(error, jobs[error.machine][1], printed)
         for each in plays:
@@ -93,15 +97,15 @@ class Exercise:
         name, hint = (mistake.name, mistake.hint) if mistake else ("", "")
         return Attempt(plays, home, failures, mistake=name, hint=hint, printed=printed)
 
-    def draw_machines(self, chance: random.Random) -> list[Machine]:
+    def draw_machines(self, chance: random.Random) -> list[ExerciseMachine]:
         machines = [
-            Machine(name, device_of(description, random.Random(name)), self.seconds)
+            ExerciseMachine(name, device_of(description, random.Random(name)), self.seconds)
             for name, description in self.machines.items()
         ]
         for name, description in self.unseen.items():
             device, speed = device_of(description, chance), SPEED * chance.uniform(*UNSEEN_SPEEDS)
             title = f"{name}, {_in_words(device, description)}"
-            machine = Machine(title, device, self.seconds, unseen=True)
+            machine = ExerciseMachine(title, device, self.seconds, unseen=True)
             machines.append(machine if "off_course" in self.goal else replace(machine, speed=speed))
         return machines
 
@@ -133,7 +137,7 @@ def _in_words(device: Device, description: Description) -> str:
     return ", ".join([f"{device.hz:g} Hz", *drawn])
 
 
-def _stopped(error: CodeError, machine: Machine, printed: str) -> Attempt:
+def _stopped(error: CodeError, machine: ExerciseMachine, printed: str) -> Attempt:
     said = f"{error.kind}: {error.message}"
     if error.kind == "endless":
         said = "This loop never ends, so it was stopped."

@@ -39,7 +39,7 @@ class Ball:
         raise AttributeError("only update(step) moves the ball")
 
 
-class Game:
+class GivenGame:
     """What the student's code is given, on one machine."""
 
     def __init__(self, machine: dict[str, Any]) -> None:
@@ -132,7 +132,7 @@ def _number(value: Any, function: str) -> float:
     return float(value)
 
 
-games: list[Game] = []
+games: list[GivenGame] = []
 printed = Printed()
 answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
 
@@ -152,12 +152,12 @@ def _fail(kind: str, message: str, line: int | None) -> NoReturn:
 
 
 def main() -> None:
-    plays = json.load(sys.stdin)
+    plays = json.load(sys.stdin.buffer)
     os.dup2(2, 1)
     for play in plays:
         faulthandler.dump_traceback_later(MOST_SECONDS, exit=True, file=2)
         sys.stdout = sys.stderr = Printed() if games else printed
-        games.append(Game(play))
+        games.append(GivenGame(play))
         try:
             games[-1].play(play["code"])
         except SyntaxError as error:

@@ -15,7 +15,7 @@ SETTLING = 4 * STEP  # before there are two states to draw between
 MAY_TRAIL, MAY_LEAD = 2.1 * STEP, 1.1 * STEP
 
 
-class Measure(NamedTuple):
+class GoalMeasure(NamedTuple):
     of: Callable[[Play, Play], Floats]
     """Of a play, and of the exercise's starting code played at 60 Hz."""
     words: str
@@ -100,23 +100,25 @@ def _of_presses(value: Callable[[list[int]], float]) -> Callable[[Play, Play], F
 
 
 MEASURES = {
-    "off_course": Measure(_off_course, "The ball is {:,.0f} px from where it should be.", " px"),
-    "step": Measure(_step, "An update was given a step of {:,.1f} ms."),
-    "behind": Measure(_behind, "The game is {:,.0f} ms behind real time."),
-    "ahead": Measure(lambda play, _: _lead(play), "The game has jumped {:,.0f} ms ahead."),
-    "speed": Measure(_speed, "The game has run at {:.2f}× speed.", "×"),
-    "frame_time": Measure(_frame_time, "The player waited {:,.0f} ms for this frame."),
-    "picture_behind": Measure(
+    "off_course": GoalMeasure(
+        _off_course, "The ball is {:,.0f} px from where it should be.", " px"
+    ),
+    "step": GoalMeasure(_step, "An update was given a step of {:,.1f} ms."),
+    "behind": GoalMeasure(_behind, "The game is {:,.0f} ms behind real time."),
+    "ahead": GoalMeasure(lambda play, _: _lead(play), "The game has jumped {:,.0f} ms ahead."),
+    "speed": GoalMeasure(_speed, "The game has run at {:.2f}× speed.", "×"),
+    "frame_time": GoalMeasure(_frame_time, "The player waited {:,.0f} ms for this frame."),
+    "picture_behind": GoalMeasure(
         lambda play, _: _in_time(play, play.x - play.drawn),
         "The ball is drawn where it was {:,.0f} ms ago.",
     ),
-    "picture_ahead": Measure(
+    "picture_ahead": GoalMeasure(
         lambda play, _: _in_time(play, play.drawn - play.x),
         "The ball is drawn {:,.1f} ms ahead, where it has not been yet.",
     ),
-    "judder": Measure(_judder, "The picture moved {:,.1f} ms more or less than dt."),
-    "jumps": Measure(_of_presses(len), "The key was pressed once, and made {:.0f} jumps.", ""),
-    "press_wait": Measure(
+    "judder": GoalMeasure(_judder, "The picture moved {:,.1f} ms more or less than dt."),
+    "jumps": GoalMeasure(_of_presses(len), "The key was pressed once, and made {:.0f} jumps.", ""),
+    "press_wait": GoalMeasure(
         _of_presses(lambda waits: waits[0] if waits else np.nan),
         "The key was pressed, and {:.0f} updates ran before the jump.",
         "",

@@ -31,7 +31,7 @@ _STUCK_AT = re.compile(rb'File "<your code>", line (\d+)')
 
 
 @dataclass(frozen=True)
-class Machine:
+class ExerciseMachine:
     name: str
     device: Device
     seconds: float
@@ -61,7 +61,7 @@ class Machine:
         }
 
 
-class Row(Struct):
+class LoggedFrame(Struct):
     """One frame."""
 
     slot: int
@@ -85,7 +85,7 @@ class CodeError(Struct):
 
 
 class _Answer(Struct):
-    runs: list[list[Row]] = []
+    runs: list[list[LoggedFrame]] = []
     error: CodeError | None = None
     printed: str = ""
 
@@ -93,7 +93,7 @@ class _Answer(Struct):
 class Play:
     """What a loop did on one machine. Times are in milliseconds."""
 
-    def __init__(self, machine: Machine, rows: list[Row]) -> None:
+    def __init__(self, machine: ExerciseMachine, rows: list[LoggedFrame]) -> None:
         self.machine, self.rows = machine, rows
         self.deltas: Floats = np.array([row.delta for row in rows])
         self.updates: Ints = np.array([len(row.steps) for row in rows], np.int64)
@@ -110,13 +110,13 @@ class Play:
         return len(self.rows)
 
 
-class Played(NamedTuple):
+class PlayOutcome(NamedTuple):
     plays: list[Play]
     error: CodeError | None
     printed: str
 
 
-def play(jobs: Sequence[tuple[str, Machine]], progress: Progress) -> Played:
+def play(jobs: Sequence[tuple[str, ExerciseMachine]], progress: Progress) -> PlayOutcome:
     """Each job is some code and the machine to play it on. An error in one ends them all."""
     request = msgspec.json.encode([machine.for_harness(code) for code, machine in jobs])
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -129,7 +129,7 @@ def play(jobs: Sequence[tuple[str, Machine]], progress: Progress) -> Played:
         ended = CodeError("SystemExit", "the code ended its own process")
         answer = _Answer(error=CodeError("endless", "", int(stuck[1])) if stuck else ended)
     plays = [Play(machine, rows) for (_, machine), rows in zip(jobs, answer.runs, strict=False)]
-    return Played(plays, answer.error, answer.printed)
+    return PlayOutcome(plays, answer.error, answer.printed)
 
 
 def _run_harness(folder: Path, progress: Progress) -> tuple[bytes, bytes]:

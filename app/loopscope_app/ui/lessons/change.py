@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from loopscope_app.jobs import Job
-from loopscope_app.lessons.lesson import Check, Step
+from loopscope_app.lessons.lesson import Check, LessonStep
 from loopscope_app.lessons.listing import LANGUAGES
 from loopscope_app.timers import timer
 from loopscope_app.ui.lessons.editor import LessonCode
@@ -27,7 +27,7 @@ REST = 500  # ms; the values that a slider passes on its way are not attempts
 
 
 class ChangePanel(StepPanel):
-    def __init__(self, desk: Desk, step: Step) -> None:
+    def __init__(self, desk: Desk, step: LessonStep) -> None:
         super().__init__(desk, step)
         session, lesson = desk.session, desk.lesson
         self.job = Job(session.notices.refuse)

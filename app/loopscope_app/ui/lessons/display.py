@@ -23,7 +23,7 @@ FRAMES_AROUND = 20
 ON_STAGE = ("stage", "dots")
 
 
-class Display(QWidget):
+class LessonDisplay(QWidget):
     def __init__(self, session: Session, transport: Transport) -> None:
         super().__init__()
         self._session, self._transport = session, transport

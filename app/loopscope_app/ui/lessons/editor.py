@@ -26,7 +26,7 @@ class LessonCode(Code):
             self._fit_height()
 
 
-class Editor(LessonCode):
+class LoopEditor(LessonCode):
     run_wanted = Signal()
 
     def __init__(self, name: str, text: str) -> None:
@@ -128,7 +128,7 @@ class Editor(LessonCode):
 
 
 class _Gutter(QWidget):
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: LoopEditor) -> None:
         super().__init__(editor)
         self._editor = editor
 

@@ -11,7 +11,7 @@ from loopscope_app.ui.lessons.step import GoTo
 from loopscope_app.ui.widgets.parts import boxed, button, column, label, row
 
 
-class Heading(QWidget):
+class LessonHeading(QWidget):
     def __init__(self, name: str, title: str, go_to: GoTo) -> None:
         super().__init__()
         names = list(course.files())

@@ -16,7 +16,7 @@ from loopscope_app.lessons import course, lab
 from loopscope_app.lessons.lab import Lab
 from loopscope_app.model.session import Session
 from loopscope_app.timers import timer
-from loopscope_app.ui.lessons.heading import Heading
+from loopscope_app.ui.lessons.heading import LessonHeading
 from loopscope_app.ui.lessons.lab_marks import MarksPanel
 from loopscope_app.ui.lessons.notebook import Notebook
 from loopscope_app.ui.lessons.step import SHOW_ME, GoTo
@@ -57,7 +57,7 @@ class LabPage(QWidget):
             "Save your file. Loopscope then plays it on several machines, and compares them."
         )
         steps = column(
-            Heading(lesson.name, lesson.title, go_to),
+            LessonHeading(lesson.name, lesson.title, go_to),
             Prose(text[""]),
             card("info", *playing, self._problem),
             card("info", label("2. Fix it", "title"), Prose(text["change"]), self._whereabouts()),

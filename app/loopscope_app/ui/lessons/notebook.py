@@ -15,7 +15,7 @@ class Notebook:
         try:
             self.student = progress.load()
         except FileError as error:
-            notices.refuse(error)
+            self._complain(error)
 
     @property
     def record(self) -> Record:
@@ -58,13 +58,18 @@ class Notebook:
     def choose_language(self, language: str) -> None:
         self._save(lambda: setattr(self.student, "language", language))
 
+    def _complain(self, error: FileError) -> None:
+        """Under a topic of its own, which the next step does not clear."""
+        self._notices.post("progress", str(error), level="error")
+
     def _save(self, change: Callable[[], None]) -> None:
         changed = False
         try:
             with progress.editing() as self.student:
                 change()
                 changed = True
+            self._notices.withdraw("progress")
         except FileError as error:
-            self._notices.refuse(error)
+            self._complain(error)
             if not changed:  # the lesson can still be taken
                 change()

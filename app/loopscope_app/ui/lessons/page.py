@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from loopscope_app.lessons import course
-from loopscope_app.lessons.lesson import Lesson, Step
+from loopscope_app.lessons.lesson import Lesson, LessonStep
 from loopscope_app.model.analysis import Analysis
 from loopscope_app.model.session import Session
 from loopscope_app.model.transport import Transport
@@ -17,8 +17,8 @@ from loopscope_app.sources.source import Source
 from loopscope_app.timers import timer
 from loopscope_app.ui import theme
 from loopscope_app.ui.lessons.change import ChangePanel
-from loopscope_app.ui.lessons.display import Display
-from loopscope_app.ui.lessons.heading import Heading
+from loopscope_app.ui.lessons.display import LessonDisplay
+from loopscope_app.ui.lessons.heading import LessonHeading
 from loopscope_app.ui.lessons.notebook import Notebook
 from loopscope_app.ui.lessons.predict import Answer, AnswerPanel, PredictPanel
 from loopscope_app.ui.lessons.step import Desk, GoTo, StepPanel
@@ -51,7 +51,7 @@ class LessonPage(QWidget):
         go_to: GoTo,
     ) -> None:
         super().__init__()
-        self.lesson, self.display = lesson, Display(session, transport)
+        self.lesson, self.display = lesson, LessonDisplay(session, transport)
         notebook = Notebook(session.notices, lesson.name, lesson.title, lesson.tasks)
         self._desk = Desk(session, lesson, self.display, notebook, go_to)
         self._answer: Answer | None = None
@@ -72,7 +72,7 @@ class LessonPage(QWidget):
         self._cue = label(role="muted")
         foot = row(self._back, self._cue, self._next, spacing=10)
         foot.setStretchFactor(self._cue, 1)
-        heading = Heading(lesson.name, lesson.title, go_to)
+        heading = LessonHeading(lesson.name, lesson.title, go_to)
         self._side = boxed(column(heading, self._trail, self._tabs, foot, margin=10, spacing=6))
         self.setLayout(row(self.display, self._side, spacing=0))
         self._fitting = timer(self, self._fit)
@@ -124,8 +124,8 @@ class LessonPage(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh()
 
-    def _panel_for(self, step: Step) -> StepPanel:
-        panels: dict[str, Callable[[Desk, Step], StepPanel]] = {
+    def _panel_for(self, step: LessonStep) -> StepPanel:
+        panels: dict[str, Callable[[Desk, LessonStep], StepPanel]] = {
             "predict": partial(PredictPanel, answered=self._answered),
             "answer": partial(AnswerPanel, answer=self._answer),
             "write": WritePanel,

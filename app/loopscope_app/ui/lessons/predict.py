@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from loopscope_app.lessons.lesson import Step
+from loopscope_app.lessons.lesson import LessonStep
 from loopscope_app.lessons.progress import Prediction
 from loopscope_app.lessons.question import Option
 from loopscope_app.ui.lessons.number_line import NumberLine
@@ -20,7 +20,9 @@ Answer = tuple[Option, float | None]
 
 
 class PredictPanel(StepPanel):
-    def __init__(self, desk: Desk, step: Step, answered: Callable[[Answer | None], object]) -> None:
+    def __init__(
+        self, desk: Desk, step: LessonStep, answered: Callable[[Answer | None], object]
+    ) -> None:
         super().__init__(desk, step)
         self._answered, question = answered, desk.lesson.question
         self.options: dict[Option, QPushButton] = {}
@@ -71,7 +73,7 @@ class PredictPanel(StepPanel):
 
 
 class AnswerPanel(StepPanel):
-    def __init__(self, desk: Desk, step: Step, answer: Answer | None) -> None:
+    def __init__(self, desk: Desk, step: LessonStep, answer: Answer | None) -> None:
         super().__init__(desk, step)
         question, (chosen, number) = desk.lesson.question, answer or (None, None)
         self.parts.addWidget(Prose(question.text))

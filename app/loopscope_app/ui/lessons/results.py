@@ -23,7 +23,7 @@ from loopscope import LoopscopeError
 from loopscope.errors import printable
 from loopscope.files import write_atomically
 from loopscope_app.lessons import course, hand_in, progress
-from loopscope_app.lessons.hand_in import TOTALS, Missed, Results
+from loopscope_app.lessons.hand_in import TOTALS, ClassResults, Missed
 from loopscope_app.ui import theme
 from loopscope_app.ui.widgets.parts import boxed, button, column, describe, label, row, tooltip
 from loopscope_app.ui.widgets.snippet import use_code_font
@@ -59,7 +59,7 @@ def _tell(parent: QWidget, text: str) -> None:
 
 
 class ClassDialog(QDialog):
-    def __init__(self, parent: QWidget, results: Results) -> None:
+    def __init__(self, parent: QWidget, results: ClassResults) -> None:
         super().__init__(parent)
         self._results, self._titles = results, course.titles()
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from loopscope_app.lessons.lesson import Lesson, Step
+from loopscope_app.lessons.lesson import Lesson, LessonStep
 from loopscope_app.model.session import Session
 from loopscope_app.sources.replayed import ReplayedSource
-from loopscope_app.ui.lessons.display import Display
+from loopscope_app.ui.lessons.display import LessonDisplay
 from loopscope_app.ui.lessons.notebook import Notebook
 from loopscope_app.ui.widgets.parts import boxed, button, card, column
 from loopscope_app.ui.widgets.prose import Prose
@@ -25,7 +25,7 @@ class Desk(NamedTuple):
 
     session: Session
     lesson: Lesson
-    display: Display
+    display: LessonDisplay
     notebook: Notebook
     go_to: GoTo
 
@@ -35,7 +35,7 @@ class StepPanel(QWidget):
 
     changed = Signal()
 
-    def __init__(self, desk: Desk, step: Step) -> None:
+    def __init__(self, desk: Desk, step: LessonStep) -> None:
         super().__init__()
         self.desk, self.step = desk, step
         self.prose = Prose(step.text)

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 from loopscope_app.jobs import Job
 from loopscope_app.lessons import course
 from loopscope_app.lessons.exercises.exercise import Attempt
-from loopscope_app.lessons.lesson import Step
+from loopscope_app.lessons.lesson import LessonStep
 from loopscope_app.sources.setup import Setup
 from loopscope_app.timers import timer
-from loopscope_app.ui.lessons.editor import Editor
+from loopscope_app.ui.lessons.editor import LoopEditor
 from loopscope_app.ui.lessons.source import AttemptSource
 from loopscope_app.ui.lessons.step import SHOW_ME, Desk, StepPanel
 from loopscope_app.ui.widgets.parts import boxed, button, card, column, label, refill, row
@@ -23,7 +23,7 @@ WAITING = "Press Run to play your loop on several machines."
 
 
 class WritePanel(StepPanel):
-    def __init__(self, desk: Desk, step: Step) -> None:
+    def __init__(self, desk: Desk, step: LessonStep) -> None:
         super().__init__(desk, step)
         assert desk.lesson.exercise
         self._exercise = exercise = desk.lesson.exercise
@@ -31,8 +31,8 @@ class WritePanel(StepPanel):
         self.attempt: Attempt | None = None
         """The last run of the code that is in view."""
         typed, self._start = desk.notebook.record.code, self._starting_code()
-        self.editor = Editor("Your code", (self._start or "") if typed is None else typed)
-        self.answer = Editor("An answer", exercise.solution.rstrip())
+        self.editor = LoopEditor("Your code", (self._start or "") if typed is None else typed)
+        self.answer = LoopEditor("An answer", exercise.solution.rstrip())
         self.answer.setReadOnly(True)
         self.answer.hide()
         self._saving = timer(self, self._save)
@@ -142,7 +142,7 @@ class WritePanel(StepPanel):
             self._kept = code
             self.desk.notebook.keep_code(code)
 
-    def _take(self, editor: Editor, code: str, attempt: Attempt) -> None:
+    def _take(self, editor: LoopEditor, code: str, attempt: Attempt) -> None:
         # Running the starting code, to watch it fail, is no attempt.
         if editor is self.editor and (attempt.passed or code != self._start):
             notebook = self.desk.notebook
