@@ -67,6 +67,7 @@ def _step(project: Project, function: Function, rate: float) -> None:
     dt = parameters[0] if parameters else "time.dt" if is_ursina else "dt"
     given = ["self"] * bool(owner) + [dt] * dt.isidentifier()
     renamed = project.fresh_name(function, "step_once")
+    arguments = ", ".join([step, *parameters[1:]]) if parameters else ""
     signature = ast.unparse(function.args) if parameters else ", ".join(given)
     lines = [f"def {function.name}({signature}){' -> None' if function.returns else ''}:"]
     lag = project.fresh_name(function, "update_lag")
@@ -80,7 +81,7 @@ def _step(project: Project, function: Function, rate: float) -> None:
         f"    {lag} = min({lag} + ({step} if on_time else {dt}), {most})",
         f"    while {lag} > {step} / 2:",
         f"        {lag} -= {step}",
-        f"        {'self.' * bool(owner)}{renamed}({', '.join([step, *parameters[1:]]) if parameters else ''})",
+        f"        {'self.' * bool(owner)}{renamed}({arguments})",
         *[""] * (1 if owner else 2),
     ]
     module.insert_before(function, lines)
