@@ -24,6 +24,9 @@ class Sites:
 
     def look_again(self) -> None:
         self._wanted = set(KINDS)
+        self._note_display()
+
+    def _note_display(self) -> None:
         waits = self._observer.waits_for_display
         if waits is not None and self._known.get("display") != {"waits": waits}:
             self._known["display"] = {"waits": waits}
@@ -36,6 +39,7 @@ class Sites:
     def _note(self, what: str, stack: Stack, facts: dict[str, object]) -> None:
         observer, place = self._observer, place_data(stack)
         self._wanted.discard(what)
+        self._note_display()
         if place and what == "step" and observer.signs.sign <= PRESENTED:
             timer = max((engine.timer_rate() for engine in observer.engines), default=0)
             if timer and place == self._known.get("cap"):

@@ -17,7 +17,6 @@ from ..virtual_run import VirtualRun
 # Panda3D has no hidden window that takes input, so this one lies off the screen.
 SETTINGS = "audio-library-name null\nfullscreen #f\nwin-origin -20000 -20000\nmodel-cache-dir {}"
 BUTTONS = {"left": "mouse1", "middle": "mouse2", "right": "mouse3"}
-DRAWN_FRAMES = 2  # a window opens, and tells its size, only while it is drawn
 
 
 class Stage:
@@ -48,9 +47,13 @@ class Stage:
     def render(self, real: Any, task: Any) -> Any:
         run, window = self._run, self.base.win
         self.take_clock()
-        if window:
-            window.setActive(run.wants_picture or len(run.times) < DRAWN_FRAMES)
+        outputs = [] if run.wants_picture else self.base.graphicsEngine.getWindows()
+        undrawn = [output for output in outputs if output.isActive()]
+        for output in undrawn:
+            output.setActive(False)
         result = real(self.base, task)
+        for output in undrawn:
+            output.setActive(True)
         if window and run.wants_picture and (shot := window.getScreenshot()):
             pixels, size = bytes(shot.getRamImageAs("RGBA")), (shot.getXSize(), shot.getYSize())
             run.pictures.append((run.time, small_png(pixels, *size)))
