@@ -4,7 +4,7 @@ const { configs } = require("@eslint/js");
 const globals = require("globals");
 
 const FOR_NODE = ["tests/lint/*.js", "tests/core/reference/*.js"];
-// games/browser/scripts.py joins the modules, and knows only the plainest imports and exports.
+// hosts/browser/scripts.py joins the modules, and knows only the plainest imports and exports.
 const CANNOT_BE_JOINED = [
   "ExportDefaultDeclaration",
   "ExportAllDeclaration",

@@ -22,7 +22,7 @@ LIBRARY = re.compile(
     r"(^|/)(node_modules|vendors?|bower_components|third[-_]?party|libraries|webpack|@vite)/"
     r"|(^|/)@react-refresh$"
     r"|(^|/)(phaser|pixi|matter|three|p5|kaplay|kaboom|babylon|jquery|howler|gsap|dat\.gui)"
-    r"([-.@][\w.-]*)?\.m?js$",
+    r"([-.@](min|module|core|esm|umd|cjs|dev|legacy|slim|sound|dom|[rv]?\d+))*\.m?js$",
     re.IGNORECASE,
 )
 Fetch = Callable[[str], bytes]

@@ -1,4 +1,4 @@
-// The line to Loopscope. Its other end is games/browser/page.py.
+// The line to Loopscope. Its other end is hosts/browser/page.py.
 
 const SEND = "__loopscopeSend";
 const RECEIVE = "__loopscopeReceive";

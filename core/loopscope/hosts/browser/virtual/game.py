@@ -97,11 +97,9 @@ class BrowserGame:
             advice = f"it may need {held_back[0].target}, which only --network allows"
             crash = msgspec.structs.replace(crash, message=f"{crash.message} ({advice})")
         notes = [note for each in endings for note in each.notes]
-        if not any(track.change.any() for track in run.tracks):
-            notes += [
-                f"{name} was not watched: {why}." for name, why in self._sources.unwatched.items()
-            ]
-            notes += ["It may need its server, which only --network allows."] * bool(held_back)
+        notes += self._sources.notes()
+        if held_back and not any(track.change.any() for track in run.tracks):
+            notes.append("It may need its server, which only --network allows.")
         return msgspec.structs.replace(
             _until(run, crashed_at),
             buttons=[button for each in endings for button in each.buttons],

@@ -28,7 +28,8 @@ MOST_LINES = 12_000
 LARGEST_MINIFIED = 100_000  # bytes
 MINIFIED_LINE = 300  # bytes, on average
 FADE = "fade"  # what virtual/watch/fades.js books
-_PUBLISHED = re.compile(rb"\A\s*/\*!|\bdefine\.amd\b")
+# A licence banner, a UMD header, or the credit of stats.js and of three.js's add-ons.
+_PUBLISHED = re.compile(rb"\A\s*/\*!|\bdefine\.amd\b|\A.{0,300}\bmrdoob\b", re.DOTALL)
 _IMPORT = re.compile(rb"""\bimport\b|\bfrom\s*["']""")
 _HASH_POLICY = re.compile(rb"'sha(256|384|512)-")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -50,13 +51,19 @@ class Sources:
         self._hosts = {urlsplit(site.url).hostname, *_LOOPBACK}
         self._read: dict[object, _Script | None] = {}
         self._versions: dict[frozenset[tuple[str, bytes]], Version] = {}
-        self.unwatched: dict[str, str] = {}
-        """Why each script that may hold the game's own code could not be watched."""
+        self._unwatched: dict[str, str] = {}
 
     def number(self, statement: str) -> int:
         """What the page calls a statement."""
         with self._lock:
             return self._numbers.setdefault(statement, len(self._numbers))
+
+    def notes(self) -> list[str]:
+        """On the scripts that may hold the game's own code, and could not be watched."""
+        with self._lock:
+            return [
+                f"{name} was not watched: {why}." for name, why in sorted(self._unwatched.items())
+            ]
 
     def statements(self) -> list[str]:
         """By their numbers."""
@@ -97,7 +104,7 @@ class Sources:
             watched = watch(programs, name, author, self.number)
             body = apply(author.body, watched.edits)
         except (ValueError, RecursionError) as error:
-            self.unwatched[name] = f"it could not be read: {error}"
+            self._unwatched[name] = f"it could not be read: {error}"
             return None
         return _Script(author, watched, Text(body))
 
@@ -116,7 +123,7 @@ class Sources:
         if place.path in patch:
             body = _patched(body, Path(place.path).read_bytes(), patch[place.path], place.file)
         if reason := _why_not_watched(body, place.file, served.is_html):
-            self.unwatched[place.file] = reason
+            self._unwatched[place.file] = reason
             return None
         return File(body, place)
 
