@@ -49,7 +49,8 @@ def _finding(trials: Trials, kind: Kind, group: list[Suspect], is_look: bool) ->
     votes = Counter(name for each in group for name in each.devices)
     devices = [n for n in trials.runs if n in group[0].devices or votes[n] >= len(group) / 2]
     known = {each.statement: each.explanation for each in trials.home.run.engine_faults}
-    explanation = known.get(first.id) or f"{kind.cause} {kind.cure}"
+    reasons = (known.get(each.statement.id) or f"{kind.cause} {kind.cure}" for each in group)
+    explanation = " ".join(dict.fromkeys(reasons))
     subject = _subject(trials, group[0])
     moved = np.flatnonzero(trials.home.changes(first.id))
     return CheckFinding(
