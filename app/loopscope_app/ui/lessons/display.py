@@ -30,8 +30,7 @@ class LessonDisplay(QWidget):
         self.source: Source = session.source
         """The last that was opened from here. Any other means that the lesson has been left."""
         self._zoom: float | None = None
-        self.stage, self.plots = Stage(session), PlotStack(session)
-        self.stage.totals = True
+        self.stage, self.plots = Stage(session, in_lesson=True), PlotStack(session)
         self._notes = column(spacing=0)
         self._play = button("Pause", "Pause or play (Space). ← and → step.", transport.toggle)
         self._slow = checkbox("Slow motion", "Play at a quarter of the speed.", self.slow_down)
@@ -77,7 +76,7 @@ class LessonDisplay(QWidget):
         first, last = max(frame - FRAMES_AROUND, 0), min(frame + FRAMES_AROUND, len(edges) - 1)
         self._transport.pause()
         self._session.view.show(Span(float(edges[first]), float(edges[last])))
-        self._transport.go_to(frame)
+        self._session.view.point(float(edges[frame + 1]))  # where it is drawn
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._pointer.setGeometry(self.rect())

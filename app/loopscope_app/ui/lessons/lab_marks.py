@@ -64,10 +64,11 @@ class MarksPanel(QWidget):
         """The code is a patch that has been played, and it is not applied."""
 
         def show(result: FixResult) -> None:
-            parts: list[QWidget] = [label(result.headline, "headline"), label(result.summary)]
+            headline = "An answer, for you to type in" if result.patch else result.headline
+            parts: list[QWidget] = [label(headline, "headline"), label(result.summary)]
             if result.patch:
                 self._notebook.show("lab")
-                advice = "Replace each line that starts with − by those that start with +."
+                advice = "Your file has not changed. Remove each line with −, and add each with +."
                 parts += [label(advice, "muted"), Code(result.patch.rstrip(), most_lines=30)]
             self._show(*parts)
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from loopscope import Trace
 from loopscope_app.model.session import Session
 from loopscope_app.scenes import Picture
 from loopscope_app.ui import theme
@@ -51,17 +50,10 @@ def arrange(
     return places, box.adjusted(0, height * rows, 0, 0)
 
 
-def _in_pause(trace: Trace, moment: float) -> bool:
-    """A frame is drawn at the end of its time, which matters when that is long."""
-    frame = trace.frame_at(moment)
-    long = len(trace) and trace.raw_delta[frame] > PAUSE
-    return bool(long and moment < trace.tape.edges[frame + 1])
-
-
 class Stage(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, in_lesson: bool = False) -> None:
         super().__init__()
-        self._session = session
+        self._session, self.in_lesson = session, in_lesson
         self._scenery: dict[int, Scenery] = {}
         self.dots = True
         """Whether the motion lanes are shown."""
@@ -72,7 +64,7 @@ class Stage(QWidget):
         describe(
             self,
             "Stage",
-            "What the player sees. Each dot is a drawn frame, placed by its shown time: even "
+            "What the player sees. Each dot is a drawn frame, placed by its game time: even "
             "spacing is smooth motion, a tall dot was drawn more than once, and a short trail is "
             "slow motion.",
         )
@@ -91,16 +83,24 @@ class Stage(QWidget):
             if frame is not None and (session.live or session.previewing):
                 frame += trace.tape.first_frame
             picture = session.source.picture(index, frame)
-            if moment is not None and _in_pause(trace, moment) and picture and frame:
-                before = session.source.picture(index, frame - 1) or picture
-                picture = before._replace(caption="no frames: the picture stays as it was")
-            elif (
-                self.totals and picture and (last := session.source.picture(index, len(trace) - 1))
-            ):
-                whole = f"at the end: {last.caption}" if last.caption else ""
-                picture = picture._replace(caption=whole)
+            if picture and self.in_lesson and moment is not None:
+                picture = self._for_lesson(picture, index, moment)
             found.append(picture if picture and picture.shapes.outlines else None)
         return found if any(found) else []
+
+    def _for_lesson(self, picture: Picture, index: int, moment: float) -> Picture:
+        """With a caption that agrees with a lesson's words, and that explains a still picture."""
+        source, trace = self._session.source, self._session.runs[index].trace
+        frame, edges = trace.frame_at(moment), trace.tape.edges
+        if moment > edges[-1] + PAUSE:
+            return picture._replace(caption="this run has ended")
+        # A frame is drawn at the end of its time, which matters when that is long.
+        if frame and trace.raw_delta[frame] > PAUSE and moment < edges[frame + 1]:
+            before = source.picture(index, frame - 1) or picture
+            return before._replace(caption="no frames: the picture stays as it was")
+        if self.totals and (last := source.picture(index, len(trace) - 1)):
+            return picture._replace(caption=last.caption and f"at the end: {last.caption}")
+        return picture
 
     def paintEvent(self, event: QPaintEvent) -> None:
         view, pictures = self._session.view, self.pictures()
