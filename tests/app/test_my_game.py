@@ -121,7 +121,7 @@ def test_the_dialog_offers_the_projects_python_and_remembers_both(user, new_user
 
 
 def test_only_controls_that_reach_the_game_are_offered_and_they_do(user, script):
-    play(user, script).sees("These controls move the game itself")
+    play(user, script).sees("It steps once a frame")
     for absent in ("policy", "delta", "scene", "Switch tab", "Work delays frames", "refresh rate"):
         assert not user.all(absent)
     assert user.find("frame cap value").text() == "40 fps"
