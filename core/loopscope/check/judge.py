@@ -23,7 +23,8 @@ HEIGHT_TOLERANCE = 0.02
 EVERY_FRAME = 0.8  # of its rows follow one another, for a statement to be running on every frame
 CHANCE = 0.6  # of a device's difference shows in a control too, so it is chaos or chance
 KEEPS_SPEED = 0.3  # of the change in frame rate, at most, shows in its speed
-CLOCK_IS_STUCK = 0.1
+SLOWEST_SLIP, FASTEST_SLIP = 0.45, 2.2  # of real time; beyond these it is slow or fast on purpose
+CLOCK_IS_STUCK = 0.02
 LONG_ENOUGH = 1.0  # seconds for which a clock has to be seen
 
 
@@ -97,12 +98,18 @@ class Judge:
             for track in self._home.tracks(statement.id, "clock")[:1]:
                 real = float(np.ptp(self._home.times[track.frames]))
                 ratio = float(track.change[1:].sum()) / max(real, LONG_ENOUGH)
-                is_fixed = (
-                    ratio and np.ptp(track.change) < 1e-9 and self._runs_every_frame(statement)
+                is_fixed = np.ptp(track.change) < 1e-9 and self._runs_every_frame(statement)
+                cap = self._home.run.cap
+                # `tick(144)` gives 167 fps, which is pygame's rounding and not the game's slip.
+                errors = (
+                    (abs(each - 1) for each in (ratio, track.change[0] * cap.fps)) if cap else [0]
                 )
-                is_off = abs(ratio - 1) > SPEED_TOLERANCE if is_fixed else ratio < CLOCK_IS_STUCK
-                is_capped = self._home.run.cap or not is_fixed
-                if is_off and is_capped and real > LONG_ENOUGH:
+                is_slip = (
+                    is_fixed
+                    and min(errors) > SPEED_TOLERANCE
+                    and SLOWEST_SLIP < ratio < FASTEST_SLIP
+                )
+                if real > LONG_ENOUGH and (is_slip or ratio < CLOCK_IS_STUCK):
                     yield Suspect(statement, "step", {"": ratio}, list(self._devices))
 
     def consequences(self, causes: Sequence[Statement]) -> list[str]:

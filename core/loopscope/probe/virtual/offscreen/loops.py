@@ -115,7 +115,13 @@ def _tkinter(run: VirtualRun, tkinter: Any) -> None:
     tkinter.Misc.mainloop = tkinter.mainloop = mainloop
 
 
+def _pymunk(run: VirtualRun, module: Any) -> None:
+    if run.skips_drawing:
+        module.Space.debug_draw = lambda space, options: None
+
+
 PATCHES = {
+    "pymunk.space": _pymunk,
     "loopscope.probe": _probe,
     "loopscope_probe": _probe,
     "probe": _probe,
