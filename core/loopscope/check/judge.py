@@ -23,7 +23,7 @@ HEIGHT_TOLERANCE = 0.02
 EVERY_FRAME = 0.8  # of its rows follow one another, for a statement to be running on every frame
 CHANCE = 0.6  # of a device's difference shows in a control too, so it is chaos or chance
 KEEPS_SPEED = 0.3  # of the change in frame rate, at most, shows in its speed
-SLOWEST_SLIP, FASTEST_SLIP = 0.45, 2.2  # of real time; beyond these it is slow or fast on purpose
+SLOWEST_SLIP, FASTEST_SLIP = 0.4, 2.5  # of real time; beyond these it is slow or fast on purpose
 CLOCK_IS_STUCK = 0.02
 LONG_ENOUGH = 1.0  # seconds for which a clock has to be seen
 

@@ -13,6 +13,7 @@ from loopscope.tapes.columns import Floats
 Flags = NDArray[np.bool_]
 
 FEWEST_FRAMES = 2
+LONGEST_GAP = 4  # times the usual one, after which a statement has stopped and begun again
 # Not all rows: a jumper is put back on the ground in most frames.
 FEWEST_CARRIED, CARRIED_SHARE = 3, 0.05
 
@@ -49,9 +50,12 @@ class Played:
         return ran
 
     def fps_during(self, statement: str) -> float:
-        """A menu may have another cap than the game behind it."""
-        lengths = self.lengths[self.changes(statement) > 0]
-        return 1 / float(lengths.mean()) if lengths.any() else self.run.fps
+        """How often a statement runs, while it does. A timer may skip frames, and a menu may have
+        another cap than the game behind it."""
+        gaps = np.diff(self.times[self.frames_run(statement)])
+        if len(gaps) < FEWEST_CARRIED:
+            return self.run.fps
+        return 1 / float(gaps[gaps <= LONGEST_GAP * np.median(gaps)].mean())
 
     def is_whole(self, statement: str) -> bool:
         """It wrote only whole numbers."""
