@@ -1,6 +1,5 @@
 """Whatever a game does while it is checked, nothing real changes."""
 
-import os
 import socket
 import sys
 import tempfile
@@ -244,9 +243,7 @@ def test_a_launcher_is_read_and_its_game_is_reached(folder, command):
     (folder / "start.sh").chmod(0o755)
     (folder / "src").mkdir()
     (folder / "src/saving.py").write_text("open('save.txt', 'w')")
-    source = (
-        "import os, sys, saving; assert os.environ['LEVEL'] + sys.argv[1] == '2--fast'"
-    )
+    source = "import os, sys, saving; assert os.environ['LEVEL'] + sys.argv[1] == '2--fast'"
     assert len(held_back(played(folder, source, command), "program")) == ("./start.sh" in command)
 
 

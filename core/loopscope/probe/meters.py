@@ -43,7 +43,7 @@ class Meters:
     def _read_totals(self) -> tuple[int, int, int]:
         own, queued = thread_time_ns(), 0
         others = process_time_ns() - own
-        if self._scheduler is not None:
+        if sys.platform == "linux" and self._scheduler is not None:
             try:
                 queued = int(os.pread(self._scheduler, 64, 0).split()[1])
             except (OSError, ValueError, IndexError):
