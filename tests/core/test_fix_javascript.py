@@ -26,6 +26,7 @@ const results = [30, 60, 144].map((hz) => {
     requestAnimationFrame: (callback) => (waiting.set(++ids, callback), ids),
     cancelAnimationFrame: (id) => waiting.delete(id),
     ctx: { fillRect() {} },
+    spend: (ms) => (now += ms),
     random: () => (seed = (seed * 16807) % 2147483647) / 2147483647,
   };
   require("vm").runInNewContext("Math.random = random;" + process.argv[1], page);
@@ -203,6 +204,14 @@ def test_a_game_that_counts_frames_gets_one_change_at_its_loop(loop, is_separate
     fixed, candidate = assert_cured(script, counts_frames=True)
     assert COUNTING in fixed
     assert bool(candidate.limits) != is_separated
+
+
+def test_a_catch_up_does_not_repeat_drawing_that_is_slow():
+    loop = "function loop() {\n  requestAnimationFrame(loop);\n  move(), paint();\n}\n"
+    script = COUNTING.replace("ctx.fillRect", "spend(25); ctx.fillRect") + loop
+    script += "requestAnimationFrame(loop);"
+    fixed = best_patch({"game.js": script.encode()}, counts_frames=True).files["game.js"]
+    assert play(fixed.decode())[0] == play(script)[0]
 
 
 def test_a_tickers_callback_is_stepped_through_a_state_function():

@@ -31,7 +31,7 @@ from loopscope.source.javascript.syntax import (
 MOST_INDENTED = 20  # lines: more become a function, which leaves them as they are
 REPEATS_DRAWING = (
     "Its updates and its drawing are mixed, so a catch-up repeats the drawing. A machine that is "
-    "slow at drawing will still slow the game down."
+    "slow at drawing does not catch up, and runs the game as slowly as before."
 )
 
 
@@ -176,7 +176,11 @@ class _Stepping:
         return not keeps_own_time and not draws(self._project, statement)
 
     def _repeat(self, statements: list[Node], condition: str = "") -> list[Node]:
-        function, head, opening = self._loop.function, self._head(condition), self._p5_opening()
+        function, head, opening = (
+            self._loop.function,
+            self._head(statements, condition),
+            self._p5_opening(),
+        )
         is_long = splitting.length(statements) > MOST_INDENTED
         if is_long and splitting.can_split(self._project, function, statements):
             above = [self._body.children[0], *self._statements][
@@ -190,13 +194,13 @@ class _Stepping:
     def _repeat_expression(self) -> list[Node]:
         """The body of `ticker.add(() => gameLoop())`."""
         indent = self._editor.indent_at(self._body)
-        before = self._editor.styled(self._body, f"\n  {self._head()} ", indent)
+        before = self._editor.styled(self._body, f"\n  {self._head([self._body])} ", indent)
         after = self._editor.styled(self._body, ";\n}", indent).lstrip(" \t")
         self._editor.surround(self._body, f"{{{before}", after)
         return [self._body]
 
     def _replace_limiter(self, limiter: Node) -> list[Node]:
-        head = self._editor.styled(limiter, self._head(), "")
+        head = self._editor.styled(limiter, self._head([limiter]), "")
         self._editor.change(limiter, limiter.start_byte, field(limiter, "condition").end_byte, head)
         return [limiter]
 
@@ -221,7 +225,7 @@ class _Stepping:
                 editor.replace(field(call, "function"), named("stepRequests.delete"))
         return [function]
 
-    def _head(self, condition: str = "") -> str:
+    def _head(self, stepped: list[Node], condition: str = "") -> str:
         """Declares what the loop over the steps needs, and returns its `for (…)`."""
         named, function = self._code.named, self._loop.function
         variables = ["let stepCount = 0; // in place of frameCount"] * bool(self._p5("frameCount"))
@@ -230,9 +234,12 @@ class _Stepping:
             self._editor.insert_after(
                 statement_of(stop), named("stepsLeft = 0; // end a catch-up too")
             )
-        self._code.declare_steps_due(function, variables + ["let stepsLeft = 0;"] * bool(stops))
+        variables += ["let stepsLeft = 0;"] * bool(stops)
+        is_mixed = any(draws(self._project, each) for each in stepped)
+        self._code.declare_steps_due(function, variables, is_mixed)
+        in_time = named("hasTimeLeft()") if is_mixed else ""
         steps = named("stepsLeft") if stops or "steps" in text(function) else "steps"
-        test = " && ".join(filter(None, [f"{steps} > 0", condition]))
+        test = " && ".join(filter(None, [f"{steps} > 0", in_time, condition]))
         return f"for ({'' if stops else 'let '}{steps} = {named('stepsDue')}(); {test}; {steps}--)"
 
     def _p5_opening(self) -> str:

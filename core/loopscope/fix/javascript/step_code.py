@@ -24,6 +24,12 @@ function stepsDue() {{
   stepsOwed = (stepsOwed - steps) * 0.99;
   return Math.min(steps, MAX_STEPS);
 }}"""
+_HAS_TIME_LEFT = """
+
+// Each step draws too, so on a machine that draws slowly a catch-up would only lose frames.
+function hasTimeLeft() {
+  return performance.now() - lastFrameTime < STEP_MS;
+}"""
 _REQUEST_STEP = """
 
 // Like requestAnimationFrame, but it calls back at that fixed rate.
@@ -37,7 +43,7 @@ function requestStep(callback{callback_type}) {{
 
 function runSteps() {{
   requestAnimationFrame(runSteps);
-  for (let steps = stepsDue(); steps > 0; steps--) {{
+  for (let steps = stepsDue(); steps > 0 && hasTimeLeft(); steps--) {{
     const time = lastFrameTime - (stepsOwed + steps - 1) * STEP_MS;
     new Map(stepRequests).forEach((callback, id) => stepRequests.delete(id) && callback(time));
   }}
@@ -45,7 +51,7 @@ function runSteps() {{
 requestAnimationFrame(runSteps);"""
 _NAMES = re.compile(
     r"\b(STEP_MS|MAX_STEPS|PAUSE_MS|lastFrameTime|stepsOwed|stepsDue|stepRequests|lastStepRequest"
-    r"|requestStep|runSteps|stepCount|stepsLeft)\b"
+    r"|requestStep|runSteps|stepCount|stepsLeft|hasTimeLeft)\b"
 )
 
 
@@ -66,13 +72,15 @@ class StepCode:
 
         return _NAMES.sub(rename, code)
 
-    def declare_steps_due(self, user: Node, variables: list[str]) -> None:
+    def declare_steps_due(self, user: Node, variables: list[str], draws: bool) -> None:
         more = "".join(f"\n{each}" for each in variables)
-        self._editor.declare(user, self.named(_STEPS_DUE.format(rate=self._rate, variables=more)))
+        code = _STEPS_DUE.format(rate=self._rate, variables=more)
+        self._editor.declare(user, self.named(code + _HAS_TIME_LEFT if draws else code))
 
     def declare_request_step(self, user: Node) -> None:
         is_typed = self._editor.is_typescript(user)
-        code = _STEPS_DUE.format(rate=self._rate, variables="") + _REQUEST_STEP.format(
+        code = _STEPS_DUE.format(rate=self._rate, variables="") + _HAS_TIME_LEFT
+        code += _REQUEST_STEP.format(
             map_type="<number, FrameRequestCallback>" if is_typed else "",
             callback_type=": FrameRequestCallback" if is_typed else "",
         )
