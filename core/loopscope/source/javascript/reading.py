@@ -166,16 +166,14 @@ def _name(target: Node, author: Author) -> str:
 
 
 def _this(node: Node, author: Author) -> str:
+    """The class, the object or the constructor of a method; failing those, what made the object."""
     function = enclosing(node, FUNCTIONS - {"arrow_function"})
     for owner in ancestors(function or node):
-        if owner.type in CLASSES or owner.type == "object":
-            own = owner.child_by_field_name("name") or (owner.parent or owner).children[0]
-            name = name_of(owner)
-            if name == "prototype":
-                return text(own).partition(".")[0]
-            return _name(own, author) if text(own) == name else name
-        if owner.type == "assignment_expression" and ".prototype." in text(owner.children[0]):
-            return text(owner.children[0]).partition(".prototype.")[0]
-        if owner.type in FUNCTIONS:
-            return name_of(owner)
+        first = text(owner.children[0]) if owner.type == "assignment_expression" else ""
+        if ".prototype" in first:
+            return first.partition(".prototype")[0]
+        if owner.type in CLASSES | FUNCTIONS | {"object"} and (name := name_of(owner)):
+            written = owner.child_by_field_name("name") or (owner.parent or owner).children[0]
+            if name != "prototype":
+                return _name(written, author) if text(written) == name else name
     return name_of(function) if function else ""

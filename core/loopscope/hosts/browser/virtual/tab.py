@@ -31,6 +31,7 @@ SILENT_SECONDS = 180.0  # of real time, after which the trouble is the browser's
 PULSE_SECONDS = 0.1
 MOST_DOCUMENTS = 40
 MOST_RELOADS = 8
+VIEWPORT = {"width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": False}
 BLANK_PATH = "/__loopscope_blank"
 BLANK = b"<link rel=icon href=data:,><script>sessionStorage.clear(); name = ''</script>"
 
@@ -62,6 +63,8 @@ class Tab(Listener):
             browser, self._serve, lambda paused: network or self.outcome.offline.allows(paused)
         )
         self._page = Page(browser, "", self, private=True)
+        # Or the page is resized, at some moment, when its window has opened.
+        self._devtools.call("Emulation.setDeviceMetricsOverride", self._page.session, **VIEWPORT)
 
     def close(self) -> None:
         self._page.close()
