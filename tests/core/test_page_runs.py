@@ -55,6 +55,11 @@ def test_watching_changes_nothing_that_a_script_does(tmp_path):
     assert {"count", "box.pos.x", "Hidden.#x"} <= tracks.keys()
 
 
+def test_a_game_may_have_a_map_and_a_node_of_its_own(tmp_path):
+    _, tracks = run(page_of(tmp_path, "function Map() {} class Node {}" + looping("x += 1;")))
+    assert last(tracks["x"]) == 61
+
+
 def test_each_run_starts_afresh_with_the_same_clocks(tmp_path):
     body = "x = now + performance.now() + Date.now() % 1e6 + new Event('').timeStamp"
     body += " + Math.random() + crypto.getRandomValues(new Uint8Array(1))[0] + saved;"

@@ -15,6 +15,8 @@ ROOT = loopscope_resources.ROOT / "browser"
 NAME = "loopscope.js"  # what stacks and profiles call the script
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.MULTILINE)
+# A game may well have a `Map`, a `Node` or an `Animation` of its own.
+_OWN_GLOBALS = "const { Map, Set, Node, Element, Event, Animation, Promise } = globalThis;\n"
 _SNIPPET_HEAD = """\
 // Loopscope's browser recorder. Paste all of this into the page's console, then run one of:
 //
@@ -59,4 +61,4 @@ def _joined(entry: Path) -> str:
         return names[path]
 
     last = add(entry)
-    return f'(() => {{\n"use strict";\n{"".join(parts)}return {last};\n}})()'
+    return f'(() => {{\n"use strict";\n{_OWN_GLOBALS}{"".join(parts)}return {last};\n}})()'
