@@ -10,11 +10,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 
 from deltas import even
-from loopscope import Tape, save
+from loopscope import Loop, Tape, save
+from loopscope.hosts.protocol import Abilities
 from loopscope.tapes.events import TapeEvent
 from loopscope_app.model.my_game import MyGame
 from loopscope_app.ui.check.curves import value_at
 from loopscope_app.ui.fix.dialog import FixDialog
+from loopscope_app.ui.fix.tuning import show_loop_patch
 from user import LEFT, until
 
 GAME = """\
@@ -134,8 +136,9 @@ def test_a_fix_is_shown_played_applied_and_undone(user, game, tmp_path, monkeypa
     assert "lag_ms" in (tmp_path / "game.py").read_text()
     user.click("Undo")
     assert (tmp_path / "game.py").read_text() == GAME
+    user.click("Close")
     user.will_answer(tmp_path / "report")
-    user.click("Export page…")
+    user.click("Export report…")
     until((tmp_path / "report.html").exists)
     assert "lag_ms" in (tmp_path / "report.html").read_text("utf-8")
 
@@ -205,4 +208,20 @@ def test_a_game_in_which_nothing_moves_gets_its_next_step(user, game, tmp_path):
     user.window.my_game.check(game)
     result = result_of(user)
     user.sees("UNKNOWN")
-    user.sees(result.next_step.replace("`", ""))
+    user.sees(result.next_step.partition("`")[0])
+
+
+def test_the_sliders_become_a_patch_that_is_applied_and_run_again(user, game, tmp_path):
+    own = "lag += dt\n    while lag >= STEP:\n        lag -= STEP\n        x += 30 * STEP"
+    text = GAME.replace("x = 0.0", "x = lag = 0.0\nSTEP = 1 / 240").replace("x += 0.5", own)
+    (tmp_path / "game.py").write_text(text)
+    loop = Loop.of("accumulator", delta=10, max_frame_delta=1e6, max_updates=3)
+    abilities, runs = Abilities(loop_site="game.py:10"), []
+    dialog = show_loop_patch(user.window, game, abilities, loop, None, lambda: runs.append(1))
+    until(lambda: not dialog.fixing.job.busy)
+    user.sees("runs 3 steps of 10 ms")
+    user.click("Apply")
+    patched = (tmp_path / "game.py").read_text()
+    assert "STEP = 0.01" in patched and "MAX_FRAME_TIME" not in patched
+    user.click("Run again")
+    assert runs == [1]

@@ -125,6 +125,12 @@ def test_the_frames_time_is_passed_down_in_the_games_own_unit(tmp_path):
         assert line in game.read_text()
 
 
+def test_an_axis_that_never_moved_is_patched_with_its_twin_and_is_said_not_to_have_run(tmp_path):
+    frame = BY_TIME + "x += speed_x\nif x < 0:\n    y += speed_y"
+    result = fix(drawn(tmp_path, TIMED + "x = y = speed_x = speed_y = 1.5", frame, 60))
+    assert [each.source for each in result.never_ran] == ["y += speed_y * dt / TUNED_DT"]
+
+
 def test_an_engines_update_keeps_its_lines_and_gets_a_fixed_step(tmp_path):
     (game := tmp_path / "game.py").write_text(PYGLET)
     result = fix(game, hz=30, seconds=2)

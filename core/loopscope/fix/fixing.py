@@ -124,9 +124,8 @@ class _Search:
         checked = start.checked
         sources = {**self._prover.sources, **checked.patch.after}
         faults = checked.result.findings
-        problem = Problem(
-            checked.result, faults, sources, checked.statements, checked.procedure.home
-        )
+        home, is_patched = checked.procedure.home, bool(start.steps)
+        problem = Problem(checked.result, faults, sources, checked.statements, home, is_patched)
         for candidate in patchers(checked.result.language)[0](problem):
             attempt = self._try(start, candidate)
             # One cure can uncover another fault: gravity that goes by time shows integration error.

@@ -24,6 +24,8 @@ class Problem(NamedTuple):
     """Every statement of those files, by its id."""
     home: Run
     """The game as its author sees it. The tracks show what each statement wrote."""
+    is_patched: bool = False
+    """The sources already hold an earlier candidate."""
 
 
 class Candidate(NamedTuple):

@@ -96,7 +96,9 @@ class Prover:
         trials, patch = checked.procedure.trials, checked.patch
         ran = {id for each in (trials.home, *trials.runs.values()) for id in each.run.first_ran}
         kept = {path: set(patch.kept_lines(path).values()) for path in patch.after}
-        places = (each.place for each in checked.statements.values() if each.id not in ran)
+        # What only sets a variable to a constant is set-up, which runs before the watching.
+        watched = (e for e in checked.statements.values() if e.reads or e.form != "set")
+        places = (each.place for each in watched if each.id not in ran)
         return sorted({p for p in places if p.path in kept and p.line not in kept[p.path]})
 
     def films(self, checked: Checked) -> list[DeviceRun]:

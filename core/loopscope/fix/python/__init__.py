@@ -22,6 +22,8 @@ def candidates(problem: Problem) -> Iterator[Candidate]:
     ]
     if not problem.result.cap and all(each.severity == "note" for each in problem.findings):
         at_loop = []  # a look is not worth a limit on the whole game's rate
+    if problem.is_patched:
+        at_loop = []  # it would make the earlier patch needless, and is tried by itself
     scaled, stepped = (partial(fix_lines, project, problem, in_steps) for in_steps in (False, True))
     cures: list[Callable[[], Candidate]] = (
         [*at_loop, scaled, stepped] if problem.result.counts_frames else [scaled, *at_loop, stepped]

@@ -45,6 +45,7 @@ def faults(project: Project, problem: Problem) -> list[Fault]:
 def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
     """With `in_steps`, lines are run at the home rate even where they could be scaled."""
     found = faults(project, problem)
+    found += _other_axes(project, problem, found)
     patch = _LinePatch(project, problem.home, _home_seconds(project, problem.home, found))
     if any(_copies_a_move(project, fault) for fault in found):
         raise CannotEdit("a line only repeats a move that was made before it")
@@ -59,6 +60,24 @@ def fix_lines(project: Project, problem: Problem, in_steps: bool) -> Candidate:
         raise CannotEdit(next(iter(patch.obstacles), "no cure for a single line fits"))
     summary = "; ".join(dict.fromkeys(patch.done))
     return Candidate(project.take_edits(), f"{summary[:1].upper()}{summary[1:]}.")
+
+
+def _other_axes(project: Project, problem: Problem, found: Sequence[Fault]) -> list[Fault]:
+    """`y += dy` beside a faulty `x += dx`. To patch one of them would bend every path."""
+
+    def shape(line: ast.stmt) -> tuple[ast.AST, str]:
+        return project.scope(line), ast.unparse(line).replace("y", "x").replace("Y", "X")
+
+    kinds = {shape(each.line): each.kind for each in found}
+    lines, paths = {e.line for e in found}, {e.statement.place.path for e in found}
+    return [
+        Fault(kinds[shape(line)], statement, target, line)
+        for statement in problem.statements.values()
+        if statement.place.path in paths and not statement.ignored
+        if (target := project.locate(statement))
+        if (line := project.module(target).statement(target)) not in lines
+        if shape(line) in kinds and not any(same(line, each) for each in lines)
+    ]
 
 
 def _home_seconds(project: Project, home: Run, found: Sequence[Fault]) -> float:
