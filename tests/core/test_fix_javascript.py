@@ -106,6 +106,7 @@ def assert_cured(script, tolerance=0.02, **problem):
         ("", "v += 0.5; // fault\n  x += v; // fault"),
         ("", "x += Math.floor(390 * dt); // fault"),
         ("", "n++; // fault\n  if (n % 7 === 0) x += 1;"),
+        ("", "n++; // fault\n  n = n % 1000;\n  x = n;"),
         ("n = 100;", "n--; // fault\n  if (n === 0) { n = 1000; x = now; }"),
         ("let box = { x: 0 };", "box = { ...box, x: box.x + 2 }; // fault\n  x = box.x;"),
         (

@@ -6,7 +6,7 @@ from loopscope.fix.javascript.integration import ROUNDING
 from loopscope.fix.javascript.rewriting import Rewriting
 from loopscope.source.javascript.edit import as_factor, number
 from loopscope.source.javascript.expressions import comparisons, is_read, mentions
-from loopscope.source.javascript.project import last_name_called
+from loopscope.source.javascript.project import last_name_called, write_of
 from loopscope.source.javascript.syntax import (
     ancestors,
     arguments,
@@ -59,7 +59,8 @@ def count_by_time(work: Rewriting, step: Node) -> None:
         code = f"(({code}) {_opposite(sign)} 1)" if gives_old_value else f"({code})"
     work.editor.replace(step, code)
     uses = (*work.project.uses(counter), *work.project.inherited_uses(counter))
-    reads = filter(is_read, uses)
+    writes = set(filter(None, map(write_of, uses))) - {step}  # `n = n % 60` keeps its fraction
+    reads = (each for each in uses if is_read(each) and writes.isdisjoint(ancestors(each)))
     for read in (step, *reads):
         if work.is_new("count", read) and not (read == step and is_alone):
             _allow_fractions(work, read, step)
