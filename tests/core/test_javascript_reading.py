@@ -51,6 +51,8 @@ def program_of(text):
         ("const r = Math.random(); if (r < 0.02) spawn()", "odds "),
         ("let sum = 0; sum += v; const all = []; all.push(sum)", ""),
         ("for (i = 0; i < 9; i++) c.fillStyle = 'red'", ""),
+        ("this.id = requestAnimationFrame(loop)", ""),
+        ("let drops = Math.random() * 9; while (--drops > 0) rain()", ""),
         ("let n = 0; while (true) { n += 1; await frame() }", "add n"),
     ],
 )

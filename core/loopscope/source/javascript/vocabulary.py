@@ -20,6 +20,8 @@ TIMED_CALLBACKS = _names(
 SCHEDULERS = _names(
     "requestAnimationFrame webkitRequestAnimationFrame setAnimationLoop useFrame useTick"
 )
+TIMERS = SCHEDULERS | _names("setTimeout setInterval requestIdleCallback")
+"""What these return goes up with each call, and is only a ticket."""
 RANDOM_CALL = re.compile(r"rand(om.*|i|n|Int|Float.*)?|(Float)?Between|chance", re.IGNORECASE)
 LIMITS = _names(
     "min max clamp Clamp constrain wrap Wrap floor ceil round trunc parseFloat parseInt Number"

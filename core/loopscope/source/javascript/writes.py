@@ -108,7 +108,8 @@ class Writes:
     def _assignment(self, node: Node) -> Write | None:
         target, value = target_of(node), value_of(node)
         is_definition = value and bare(value).type in (*FUNCTIONS, "class")
-        if is_definition or not self._lasts(target) or _counts_a_loop(node, target):
+        is_ticket = value and _is_ticket(bare(value))
+        if is_definition or is_ticket or not self._lasts(target) or _counts_a_loop(node, target):
             return None
         is_target = same_as(target)
         if node.type == "assignment_expression" and value:
@@ -274,7 +275,7 @@ class Writes:
         is_random = any(vocabulary.RANDOM_CALL.fullmatch(called(each)) for each in nodes)
         # A function of the game's own may draw the number, which only a run shows.
         may_be = any(called(each) not in ("", *vocabulary.PURE_CALLS) for each in walk(test))
-        if not (is_random or may_be) or (test.parent and test.parent.type == "for_statement"):
+        if not (is_random or may_be) or _repeats_a_loop(test):
             return None
         terms = {spelling(each): each for each in walk(test, FUNCTIONS) if _is_term(each)}
         return Write("odds", test, "odds", test, test, tuple(terms.values()), not is_random)
@@ -304,6 +305,17 @@ def _waiting_loop(node: Node) -> Node | None:
         ):
             return outer
     return None
+
+
+def _is_ticket(value: Node) -> bool:
+    """Polyfills have many names, such as `requestAnimFrame`."""
+    return called(value) in vocabulary.TIMERS or "requestanim" in called(value).lower()
+
+
+def _repeats_a_loop(test: Node) -> bool:
+    """A random number of passes, or a search for a free place, is no chance of an event."""
+    outer = next(each for each in ancestors(test) if not each.type.endswith("_expression"))
+    return outer.type in LOOPS
 
 
 def _counts_a_loop(node: Node, target: Node) -> bool:

@@ -19,7 +19,7 @@ from loopscope.hosts.browser.virtual.reports import Frame
 from loopscope.source.javascript.flows import linked
 from loopscope.source.javascript.reading import IGNORED, Spot, Watched, watch
 from loopscope.source.javascript.syntax import apply, parse
-from loopscope.source.model import ENGINE, LOOK, Code, Flow, Statement
+from loopscope.source.model import ENGINE, LOOK, Code, Flow, Form, Statement
 
 Patch = Mapping[str, bytes]
 
@@ -27,6 +27,7 @@ Patch = Mapping[str, bytes]
 MOST_LINES = 12_000
 LARGEST_MINIFIED = 100_000  # bytes
 MINIFIED_LINE = 300  # bytes, on average
+CAMERA = "camera"  # what virtual/engines/phaser.js books
 FADE = "fade"  # what virtual/watch/fades.js books
 # A licence banner, a UMD header, or the credit of stats.js and of three.js's add-ons.
 _PUBLISHED = re.compile(rb"\A\s*/\*!|\bdefine\.amd\b|\A.{0,300}\bmrdoob\b", re.DOTALL)
@@ -166,7 +167,8 @@ class Version:
         if not (spot := self.spot(frames)):
             return None
         key, ignored = f"{spot.id}:{name}", bool(IGNORED.search(spot.place.source))
-        self._booked[key] = Statement(key, spot.place, "call", name, (key,), (), (), ignored)
+        form: Form = "scale" if name == CAMERA else "call"
+        self._booked[key] = Statement(key, spot.place, form, name, (key,), (), (), ignored)
         return key
 
     def spot(self, frames: Iterable[Frame]) -> Spot | None:
