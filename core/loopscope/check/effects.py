@@ -88,8 +88,6 @@ class Effects:
 
     def _without_play(self, statement: Statement) -> Effect:
         sinks, changes = self._program.sinks(statement), self._home.changes(statement.id)
-        if statement.form == "count" and self._program.reads_only_time(statement):
-            return "none"
         if statement.form in ("count", "odds") or LOOK in sinks or sinks == {CONDITION}:
             return "look"
         counts = np.isin(changes, (0, 1)).all()
@@ -98,7 +96,9 @@ class Effects:
         return "none" if counts or LOG in sinks else "look"
 
     def _is_frame_time(self, statement: Statement) -> bool:
-        """A smoothed frame time or frame rate, such as `fps = 0.9 * fps + 0.1 / dt`."""
+        """A list of frame times or rates, or their mean, as in `fps = 0.9 * fps + 0.1 / dt`."""
+        if statement.form == "count":
+            return self._program.reads_only_time(statement)
         tracks, fps = self._home.tracks(statement.id), self._home.run.fps
         if statement.form == "add" or not (tracks and self._program.reads_time(statement)):
             return False

@@ -128,7 +128,7 @@ class Judge:
     def speeds(self, statement: Statement) -> dict[str, Samples]:
         """On each device where it could be measured."""
         if statement.id not in self._speeds:
-            measure = partial(measures.speeds, self._home, statement=statement.id)
+            measure = partial(measures.speeds, self._home, statement=statement)
             self._speeds[statement.id] = self._on_devices(measure)
         return self._speeds[statement.id]
 
@@ -186,7 +186,7 @@ class Judge:
         """On devices with quite another frame rate. None if that could not be measured."""
         at_home, errors, early_errors = self._home.fps_during(statement.id), [], []
         # A helper may be called by a timer, which is right, and on every frame too.
-        steady = partial(measures.speeds, self._home, statement=statement.id, only_steady=True)
+        steady = partial(measures.speeds, self._home, statement=statement, only_steady=True)
         for name, samples in self._on_devices(steady).items():
             apart = abs(np.log(self._devices[name].fps_during(statement.id) / at_home))
             if apart > TIMER_TOLERANCE and len(samples.ratios) >= measures.EARLIEST:
@@ -204,7 +204,7 @@ class Judge:
         is_timed = statement in self.by_time
         is_truncated = self._is_truncated(statement)
         tolerance = SPEED_TOLERANCE if self._runs_every_frame(statement) else TIMER_TOLERANCE
-        speed = partial(measures.speeds, self._home, statement=statement.id)
+        speed = partial(measures.speeds, self._home, statement=statement)
         height = partial(measures.heights, self._home, statement=statement.id, input=self._input)
         tests: list[tuple[Measure, Callable[[Played], Samples | None], float]]
         tests = [("height", height, HEIGHT_TOLERANCE)]

@@ -8,11 +8,14 @@ import numpy as np
 
 from loopscope.check.played import Flags, Played
 from loopscope.hosts.runs import Input, Track
+from loopscope.source.model import Statement
 from loopscope.tapes.columns import Floats
 
 WINDOW = 0.25  # seconds over which a speed is taken
 MINOR = 0.2  # of an object's top speed; the tail of a movement is left out
 MOST_TURNS = 0.2  # of an object's steps go the other way from the one before
+LASTS = 0.1  # of a change is still there on the next frame; otherwise it was undone
+MOST_UNDONE = 0.5  # of the changes in a window
 MOST_IDLE = 3  # frames in a window
 MOST_AGREE = 0.75
 EARLIEST = 3  # samples, which show a fault before chaos has had time to grow
@@ -56,12 +59,12 @@ class Samples(NamedTuple):
 
 
 def speeds(
-    home: Played, other: Played, statement: str, only_steady: bool = False
+    home: Played, other: Played, statement: Statement, only_steady: bool = False
 ) -> Samples | None:
     """With `only_steady`, from the times at which it changes something on every frame at home."""
     edges = np.arange(0, min(home.run.seconds, other.run.seconds), WINDOW)
     ours, theirs = _travel(home, statement, edges), _travel(other, statement, edges)
-    idle = np.interp(edges, home.times, (home.changes(statement) == 0).cumsum())
+    idle = np.interp(edges, home.times, (home.changes(statement.id) == 0).cumsum())
     is_wanted = np.diff(idle) <= (MOST_IDLE if only_steady else np.inf)
     found: list[tuple[int, float]] = []
     for owner in ours.keys() & theirs.keys():
@@ -91,10 +94,10 @@ def heights(home: Played, other: Played, statement: str, input: Sequence[Input])
     return Samples(np.array([ratio for _, ratio in sorted(found)])) if found else None
 
 
-def _travel(played: Played, statement: str, edges: Floats) -> dict[int, tuple[Floats, Flags]]:
-    """For each object, how far it went in each window, and whether the statement ran in it."""
+def _travel(played: Played, statement: Statement, edges: Floats) -> dict[int, tuple[Floats, Flags]]:
+    """For each object, how far it went in each window, and whether that can be compared."""
     by_owner: dict[int, list[Track]] = defaultdict(list)
-    for track in played.tracks(statement):
+    for track in played.tracks(statement.id):
         lasts = played.times[track.frames[-1]] - played.times[track.frames[0]] > 2 * WINDOW
         # Two steps of a value that swings or wraps round cancel out, if they fall in one frame.
         turns = np.diff(np.sign(track.change[track.change != 0])) != 0
@@ -107,13 +110,19 @@ def _travel(played: Played, statement: str, edges: Floats) -> dict[int, tuple[Fl
         so_far: Floats = np.interp(edges, played.times, each_frame.cumsum())
         return np.diff(so_far)
 
-    return {
-        owner: (
-            np.linalg.norm([in_windows(each, np.abs(each.change)) for each in parts], axis=0),
-            in_windows(parts[0], 1.0) > 0,
-        )
-        for owner, parts in by_owner.items()
-    }
+    def measured(parts: list[Track]) -> tuple[Floats, Flags]:
+        way = np.linalg.norm([in_windows(each, np.abs(each.change)) for each in parts], axis=0)
+        undone = sum(in_windows(each, _undone(statement, each)) for each in parts)
+        return way, (in_windows(parts[0], 1.0) > 0) & (undone <= MOST_UNDONE * way)
+
+    return {owner: measured(parts) for owner, parts in by_owner.items()}
+
+
+def _undone(statement: Statement, track: Track) -> Floats:
+    """The size of each change that did not last, as gravity's does not while on the ground."""
+    sizes = np.abs(track.change)
+    is_undone = np.abs(np.diff(track.before, append=np.inf)) < LASTS * sizes
+    return sizes * is_undone * (statement.form != "count")
 
 
 def _inner(is_moving: Flags) -> Flags:

@@ -52,9 +52,11 @@ class Played:
     def fps_during(self, statement: str) -> float:
         """How often a statement runs, while it does. A timer may skip frames, and a menu may have
         another cap than the game behind it."""
-        gaps = np.diff(self.times[self.frames_run(statement)])
-        if len(gaps) < FEWEST_CARRIED:
+        frames = np.flatnonzero(self.frames_run(statement))
+        if len(frames) <= FEWEST_CARRIED:
             return self.run.fps
+        gaps, is_next = np.diff(self.times[frames]), np.diff(frames) == 1
+        gaps = gaps[is_next] if is_next.mean() > 0.5 else gaps
         return 1 / float(gaps[gaps <= LONGEST_GAP * np.median(gaps)].mean())
 
     def is_whole(self, statement: str) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from loopscope.check.measures import LASTS
 from loopscope.check.played import Played
 from loopscope.check.program import Program
 from loopscope.hosts.runs import Track
@@ -16,7 +17,6 @@ JUDGED = np.arange(1, 4)
 # Shares of a statement's usual change, on each judged frame. By time it would be a sixteenth, and
 # they fall because damping dies away.
 GOES_ON = np.array([0.3, 0.18, 0.1])
-LASTS = 0.1  # of its change is still there on the next frame; otherwise it was undone
 FOLLOWS_TIME = 3.0  # a term of the odds changes by this factor when the clock stops
 SHRINKS = 0.99
 ALIKE = 0.9  # of the frames, for one statement to be repeating another

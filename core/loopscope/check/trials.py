@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from loopscope.check.effects import Effect
 from loopscope.check.played import Played
 from loopscope.check.program import Program
@@ -42,8 +44,10 @@ class Trials:
 
     @property
     def home_hz(self) -> float:
-        run = self.home.run
-        return USUAL_HZ if run.follows_display or round(run.fps) == USUAL_HZ else round(run.fps, 1)
+        fps = 1 / float(np.median(self.home.lengths[1:])) if self.home.has_frames else USUAL_HZ
+        return (
+            USUAL_HZ if self.home.run.follows_display or round(fps) == USUAL_HZ else round(fps, 1)
+        )
 
     @property
     def reference(self) -> str:

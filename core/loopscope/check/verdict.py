@@ -107,8 +107,8 @@ def _on_agreement(trials: Trials, coverage: Coverage, counts_frames: bool) -> st
         cap = trials.home.run.cap
         fps = f"its cap of {cap.fps:g}" if cap else f"{trials.home.run.fps:.0f}"
         return (
-            f"The whole game counts frames, but {devices} all reach {fps} fps. "
-            "It would slow down on a machine that did not."
+            f"The whole game counts frames, but {fps} fps is reached on every device: "
+            f"{devices}. It would slow down on a machine that did not."
         )
     return f"{wording.some(_names(trials, coverage.moved))} moved alike on every device: {devices}."
 

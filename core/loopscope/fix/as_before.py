@@ -167,7 +167,7 @@ def _differences(
 
     if statement.form != "set":  # a copy has no speed of its own
         yield from sampled(
-            "goes {:.2f}× as fast", lambda e: measures.speeds(old, e, id), SPEED_TOLERANCE
+            "goes {:.2f}× as fast", lambda e: measures.speeds(old, e, statement), SPEED_TOLERANCE
         )
         yield from sampled(
             "jumps {:.2f}× as high", lambda e: measures.heights(old, e, id, input), HEIGHT_TOLERANCE

@@ -56,7 +56,7 @@ class Watcher:
                     role = "odds" if site.form == "odds" else follower.role
                     followers.append((site.id, owner, [*follower.parts], role, len(follower.rows)))
                     rows.extend(follower.rows)
-            has_moved = any(follower.rows for follower in site.followers)
+            has_moved = any(follower.has_changed for follower in site.followers)
             if site.first_ran is not None and (has_moved or not site.is_uncertain):
                 first_ran[site.id] = site.first_ran
         buttons = [

@@ -172,6 +172,7 @@ class Follower:
         self.owner: Callable[[], Any] = type(None)
         self.frame = -1
         self.rows = array("d")
+        self.has_changed = False
         self._recorder = recorder
         self._before: Sequence[float] = ()
 
@@ -188,6 +189,7 @@ class Follower:
         rows, frame = self.rows, self._recorder.frame
         if len(changes) != len(self.parts):
             return
+        self.has_changed = self.has_changed or any(changes)
         if frame != self.frame:
             rows.extend(array("d", (frame, *before, *changes)))
             self.frame = frame
