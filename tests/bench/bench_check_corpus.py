@@ -5,7 +5,7 @@ Run by itself, with parts of games' names or none, it prints a line for each gam
 
 import sys
 
-from check_corpus import GAMES, HELD_OUT, command
+from check_corpus import GAMES, command
 from harness import Row
 
 from loopscope.check.checking import check
@@ -48,7 +48,6 @@ def rows(label, outcomes):
 def measure():
     outcomes = {game: tried(game) for game in GAMES}
     yield from rows("All", outcomes)
-    yield from rows("The third kept aside", {game: outcomes[game] for game in HELD_OUT})
 
 
 if __name__ == "__main__":

@@ -2,8 +2,7 @@
 
 The answers are model-labelled from each game's source, before any was run. A game with lines is
 faulty, and any of those lines is a right one to name first. A game with none plays the same: it
-goes by the clock, or caps itself at 30 fps, which every default device can deliver. Every third
-game was kept aside while the check was being built.
+goes by the clock, or caps itself at 30 fps, which every default device can deliver.
 """
 
 import subprocess
@@ -95,7 +94,6 @@ GAMES = [
     Game("arcade", "arcade.examples.sprite_rotate_around_point"),
     Game("arcade", "arcade.examples.turn_and_move", "69,71"),
 ]
-HELD_OUT = GAMES[2::3]
 
 
 def command(game):
@@ -124,13 +122,13 @@ def _python(environment):
 
 def _pgzero_examples():
     """They come only with its source package."""
-    folder = peers.HOME / "pgzero-1.2.1"
+    folder = peers.HOME / "pgzero-source"
     if not folder.exists():
-        download = ["download", "-q", "--no-deps", "--no-binary", "pgzero", "-d", peers.HOME]
+        download = ["download", "-q", "--no-deps", "--no-binary", "pgzero", "-d", folder]
         _run([_python("pygame"), "-m", "pip", *download, "pgzero==1.2.1"])
-        with tarfile.open(f"{folder}.tar.gz") as archive:
-            archive.extractall(peers.HOME, filter="data")
-    return folder / "examples"
+        with tarfile.open(folder / "pgzero-1.2.1.tar.gz") as archive:
+            archive.extractall(folder, filter="data")
+    return folder / "pgzero-1.2.1" / "examples"
 
 
 def _run(*commands):
