@@ -3,10 +3,12 @@
 import os
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from loopscope import Device, Loop, Tape, save, simulate
@@ -19,6 +21,7 @@ from loopscope_app.loop_process.recordings import Recording
 from loopscope_app.model.my_game import MyGame
 from loopscope_app.sources.setup import Comparison
 
+FILM_FPS = 8
 DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
 sys.path.append(str(DOCS.parent / "tests"))
@@ -67,10 +70,26 @@ def game(user):
 
 
 def dashboard(user):
-    user.go_live().frames(140)
+    """Returns the frames of an animation."""
+
+    def filmed(seconds):
+        for _ in range(round(seconds * FILM_FPS)):
+            until(lambda due=time.monotonic() + 1 / FILM_FPS: time.monotonic() >= due)
+            yield user.window.grab().toImage()
+
+    user.go_live().frames(200)
+    images = [*filmed(1.5)]
     user.session.set({"hz": 25})
-    user.frames(195)
-    user.sees("Slow motion")
+    return [*images, *filmed(4)]
+
+
+def save_animation(images, path):
+    first, *rest = (Image.fromqimage(image).convert("RGB") for image in images)
+    palette = rest[-1].quantize(96, dither=Image.Dither.NONE)
+    first, *rest = (
+        each.quantize(palette=palette, dither=Image.Dither.NONE) for each in (first, *rest)
+    )
+    first.save(path, save_all=True, append_images=rest, duration=1000 / FILM_FPS, loop=0)
 
 
 def inspector(user):
@@ -130,7 +149,8 @@ def recordings(user):
 
 
 def tune(user):
-    user.session.simulate(Device.named("weak-phone"))
+    user.session.simulate(Device(update_cost=6))
+    user.session.revise(loop=Loop.of("accumulator", delta=1000 / 240, max_updates=1000))
     user.settle().press("Ctrl+5", "Ctrl+D")
     user.click("Find settings")
     user.settle()
@@ -159,10 +179,14 @@ def main():
         with tempfile.TemporaryDirectory() as home:
             os.environ["LOOPSCOPE_HOME"] = home
             pictured = stage(user := User()) or user.window
-            for _ in range(10):
-                pump()
-            user.window.status.refresh()
-            pictured.grab().save(str(DOCS / "images" / f"{stage.__name__}.png"))
+            path = DOCS / "images" / stage.__name__
+            if isinstance(pictured, list):
+                save_animation(pictured, path.with_suffix(".gif"))
+            else:
+                for _ in range(10):
+                    pump()
+                user.window.status.refresh()
+                pictured.grab().save(str(path.with_suffix(".png")))
             user.leave()
 
 

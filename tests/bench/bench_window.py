@@ -208,4 +208,6 @@ def measure():
     yield within(f"Longest freeze of the window in a first compile of {show(took)}", frozen, 0.1)
     ours, bare = apart(start_up)
     label = "Start, first plotted frame and exit, against a bare pyqtgraph window"
-    yield Row(label, show(ours), show(bare), f"{ours / bare:.2f}× as long", "1.5×", ours <= 1.5 * bare)
+    yield Row(
+        label, show(ours), show(bare), f"{ours / bare:.2f}× as long", "1.5×", ours <= 1.5 * bare
+    )

@@ -278,7 +278,9 @@ def test_a_device_paces_the_game_and_charges_its_costs(out):
 )
 def test_a_frame_waits_for_its_slot(device, ready, waits):
     pacer = Pacer(json.loads(protocol.encode(SetDevice.of(device)))["pacing"], 0)
-    assert [pacer.next_frame(ms * 10**6 + 1, True) / 1e6 for ms in ready] == pytest.approx(waits, abs=1e-3)
+    assert [pacer.next_frame(ms * 10**6 + 1, True) / 1e6 for ms in ready] == pytest.approx(
+        waits, abs=1e-3
+    )
 
 
 def test_a_game_may_print_what_a_code_page_lacks(out, monkeypatch):

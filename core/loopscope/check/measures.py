@@ -122,7 +122,7 @@ def _undone(statement: Statement, track: Track) -> Floats:
     """The size of each change that did not last, as gravity's does not while on the ground."""
     sizes = np.abs(track.change)
     is_undone = np.abs(np.diff(track.before, append=np.inf)) < LASTS * sizes
-    return sizes * is_undone * (statement.form != "count")
+    return np.where(is_undone & (statement.form != "count"), sizes, 0.0)
 
 
 def _inner(is_moving: Flags) -> Flags:

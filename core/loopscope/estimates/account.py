@@ -146,7 +146,8 @@ def _sample(values: Floats) -> Floats:
     if len(values) <= SAMPLE:
         return values
     starts = np.linspace(0, len(values) - SAMPLE // 100, 100).astype(np.int64)
-    return values[(starts[:, None] + np.arange(SAMPLE // 100)).ravel()]
+    sample: Floats = values[(starts[:, None] + np.arange(SAMPLE // 100)).ravel()]
+    return sample
 
 
 def _paced_deltas(tape: Tape) -> Floats:

@@ -161,12 +161,10 @@ class Run(Struct, frozen=True):
 
 
 class Playing(Protocol):
-    """A game that the user is playing."""
+    """A game that the user is playing. Closing its `Game` ends it."""
 
     @property
     def alive(self) -> bool: ...
-
-    def close(self) -> None: ...
 
 
 class Game(Protocol):
