@@ -74,7 +74,9 @@ def dashboard(user):
 
     def filmed(seconds):
         for _ in range(round(seconds * FILM_FPS)):
-            until(lambda due=time.monotonic() + 1 / FILM_FPS: time.monotonic() >= due)
+            due = time.monotonic() + 1 / FILM_FPS
+            while time.monotonic() < due:
+                pump()
             yield user.window.grab().toImage()
 
     user.go_live().frames(200)

@@ -219,3 +219,9 @@ def test_a_helper_that_a_timer_also_calls_is_still_found(tmp_path):
     """
     result = checked(write(tmp_path, setup, frame), hz=[30], press="down@2-2.4")
     assert sources(result) == [["piece.y += 1"]]
+
+
+def test_a_movement_too_brief_for_a_stop_is_still_found(tmp_path):
+    # It moves in frames 2 to 6, and the first stop comes after the eighth.
+    frame = MOVES + "if x > 0 and y < 50:\n    y += 10\nscreen.set_at((0, y), 'red')"
+    assert sources(checked(write(tmp_path, "x = y = 0", frame))) == [["y += 10"]]

@@ -159,7 +159,7 @@ def test_slow_motion_slows_the_frames_and_the_clocks_alike(tmp_path):
         tape = page.finish()
     assert (now / real, date / real) == pytest.approx((0.2, 0.2), rel=0.1)
     slowed, lifted = tape.track("setting")
-    assert (slowed.data, lifted.data) == ({"device": True}, {"device": False})
+    assert (slowed.data["device"], lifted.data["device"]) == (True, False)
     assert tape.deltas[slowed.frame + 1 : lifted.frame].min() == pytest.approx(1000 / 60, rel=0.02)
 
 
@@ -173,7 +173,11 @@ def test_a_device_paces_the_page_charges_its_costs_and_outlasts_a_reload(tmp_pat
         [reload] = page.until(lambda: page.tape.markers)
         page.run(30)
         tape = page.finish()
-    assert (mark.text, mark.data) == ("device = slow", {"device": True})
+    assert (mark.text, mark.data["device"], mark.data["values"]["hz"]) == (
+        "device = slow",
+        True,
+        25,
+    )
     for start, stop in ((mark.frame + 2, reload.frame), (len(tape) - 8, len(tape))):
         part = tape.slice(start, stop)
         assert part.deltas / 40 == pytest.approx(np.round(part.deltas / 40))
@@ -186,7 +190,7 @@ def test_work_that_a_device_cannot_fit_in_a_refresh_misses_it(tmp_path):
         page.run(30)
         tape = page.finish()
     assert tape.deltas.min() == pytest.approx(20)
-    assert [(mark.frame, mark.data) for mark in tape.track("setting")] == [(0, {"device": True})]
+    assert [(mark.frame, mark.data["device"]) for mark in tape.track("setting")] == [(0, True)]
     assert summarise(examine(tape)).fps <= 50.01
 
 

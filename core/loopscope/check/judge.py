@@ -20,7 +20,6 @@ SPEED_TOLERANCE = 0.07
 # A timer can only fire on a frame, so its period is rounded up by a little on any slow machine.
 TIMER_TOLERANCE = 0.2
 HEIGHT_TOLERANCE = 0.02
-EVERY_FRAME = 0.8  # of its rows follow one another, for a statement to be running on every frame
 CHANCE = 0.6  # of a device's difference shows in a control too, so it is chaos or chance
 KEEPS_SPEED = 0.3  # of the change in frame rate, at most, shows in its speed
 SLOWEST_SLIP, FASTEST_SLIP = 0.4, 2.5  # of real time; beyond these it is slow or fast on purpose
@@ -46,6 +45,7 @@ class Judge:
             for each in self.moving
             if program.reads_time(each) or (each not in drifting and self._clock.slows(each))
         ]
+        self.drifts += [Drift(each, 0, False) for each in self.moving if self._is_brief_count(each)]
         self.too_random: list[Statement] = []
 
     def counting_frames(self) -> list[Suspect]:
@@ -77,7 +77,7 @@ class Judge:
 
         def is_free(statement: Statement) -> bool:
             # What happens now and then may be set off by one of the causes, in ways not seen here.
-            if causes and (statement in causes or not self._runs_every_frame(statement)):
+            if causes and (statement in causes or not self._home.runs_every_frame(statement.id)):
                 return False
             is_downstream = not reached.isdisjoint((*statement.reads, *statement.guards))
             return not is_downstream or self._is_truncated(statement)
@@ -98,7 +98,7 @@ class Judge:
             for track in self._home.tracks(statement.id, "clock")[:1]:
                 real = float(np.ptp(self._home.times[track.frames]))
                 ratio = float(track.change[1:].sum()) / max(real, LONG_ENOUGH)
-                is_fixed = np.ptp(track.change) < 1e-9 and self._runs_every_frame(statement)
+                is_fixed = np.ptp(track.change) < 1e-9 and self._home.runs_every_frame(statement.id)
                 cap = self._home.run.cap
                 # `tick(144)` gives 167 fps, which is pygame's rounding and not the game's slip.
                 errors = (
@@ -177,6 +177,23 @@ class Judge:
             only_decides=CONDITION in sinks and ENGINE not in sinks,
         )
 
+    def _is_brief_count(self, statement: Statement) -> bool:
+        """A movement that no stop fell in, with the same step on every frame at any frame rate."""
+        if statement.form != "add" or statement in self.by_time or self._clock.has_tried(statement):
+            return False
+        home, step = self._home, _typical_step(self._home, statement)
+        far = [
+            run
+            for run in self._devices.values()
+            if abs(np.log(run.run.fps / home.run.fps)) > TIMER_TOLERANCE
+        ]
+        return bool(far) and all(
+            run.carries_over(statement)
+            and run.runs_every_frame(statement.id)
+            and np.isclose(_typical_step(run, statement), step)
+            for run in (home, *far)
+        )
+
     def _confirmed(self, drifts: list[Drift]) -> list[Drift]:
         keeps = [self._keeps_its_speed(each.statement) for each in drifts]
         is_fooled = keeps.count(True) > keeps.count(False)
@@ -203,7 +220,9 @@ class Judge:
     def _differs(self, statement: Statement, controls: Sequence[Played]) -> Suspect | None:
         is_timed = statement in self.by_time
         is_truncated = self._is_truncated(statement)
-        tolerance = SPEED_TOLERANCE if self._runs_every_frame(statement) else TIMER_TOLERANCE
+        tolerance = (
+            SPEED_TOLERANCE if self._home.runs_every_frame(statement.id) else TIMER_TOLERANCE
+        )
         speed = partial(measures.speeds, self._home, statement=statement)
         height = partial(measures.heights, self._home, statement=statement.id, input=self._input)
         tests: list[tuple[Measure, Callable[[Played], Samples | None], float]]
@@ -235,9 +254,13 @@ class Judge:
     def _traced(self, suspect: Suspect) -> Suspect:
         """Moves the blame to a statement that runs now and then, and sets this one going."""
         statement, home = suspect.statement, self._home
-        is_timer = suspect.measure == "speed" and not self._runs_every_frame(statement)
+        is_timer = suspect.measure == "speed" and not self._home.runs_every_frame(statement.id)
         for other in self.program.statements.values():
-            if other == statement or other.id not in home.moved or self._runs_every_frame(other):
+            if (
+                other == statement
+                or other.id not in home.moved
+                or self._home.runs_every_frame(other.id)
+            ):
                 continue
             resets_timer = is_timer and other.form == "set" and _shares(other, statement.guards)
             # A push that is scaled by the frame's time, or is given again on the next frame.
@@ -265,10 +288,6 @@ class Judge:
     def _is_truncated(self, statement: Statement) -> bool:
         runs = (self._home, self._stopped)
         return self.program.reads_time(statement) and all(e.is_whole(statement.id) for e in runs)
-
-    def _runs_every_frame(self, statement: Statement) -> bool:
-        frames = np.flatnonzero(self._home.frames_run(statement.id))
-        return len(frames) > 1 and np.mean(np.diff(frames) == 1) >= EVERY_FRAME
 
 
 def _shares(writer: Statement, symbols: Sequence[str]) -> bool:

@@ -13,6 +13,7 @@ from loopscope.tapes.columns import Floats
 Flags = NDArray[np.bool_]
 
 FEWEST_FRAMES = 2
+EVERY_FRAME = 0.75  # of its rows follow one another
 LONGEST_GAP = 4  # times the usual one, after which a statement has stopped and begun again
 # Not all rows: a jumper is put back on the ground in most frames.
 FEWEST_CARRIED, CARRIED_SHARE = 3, 0.05
@@ -48,6 +49,11 @@ class Played:
         for track in self.tracks(statement):
             ran[track.frames] = True
         return ran
+
+    def runs_every_frame(self, statement: str) -> bool:
+        """For as long as it runs at all."""
+        frames = np.flatnonzero(self.frames_run(statement))
+        return len(frames) > 1 and bool(np.mean(np.diff(frames) == 1) >= EVERY_FRAME)
 
     def fps_during(self, statement: str) -> float:
         """How often a statement runs, while it does. A timer may skip frames, and a menu may have

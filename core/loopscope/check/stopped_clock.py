@@ -50,6 +50,10 @@ class StoppedClock:
                 causes.setdefault(cause.statement.id, cause)
         return list(causes.values())
 
+    def has_tried(self, statement: Statement) -> bool:
+        """It was under way when the clock was stopped, at least once."""
+        return any(any(self._stops(track)) for track in self._played.tracks(statement.id))
+
     def slows(self, statement: Statement) -> bool:
         """It still ran while the clock was stopped, and did far less: it goes by time."""
         ran, changes = self._played.frames_run(statement.id), self._played.changes(statement.id)
