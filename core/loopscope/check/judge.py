@@ -141,10 +141,7 @@ class Judge:
 
     def _counting(self, drift: Drift) -> Suspect:
         statement = drift.statement
-        at_home = self._home.fps_during(statement.id)
-        ratios = {
-            name: run.fps_during(statement.id) / at_home for name, run in self._devices.items()
-        }
+        ratios = {name: self._rate_on(name, statement) for name in self._devices}
         is_same = True
         # Only a part of its step may go by frames.
         if self.program.reads_time(statement) and statement.form != "scale":
@@ -162,6 +159,15 @@ class Judge:
         eases = statement.form == "scale" or (statement.form == "update" and drift.shrinks)
         suspect = self._suspect(statement, "frames", ratios, devices)
         return suspect._replace(eases=eases, is_same_each_frame=is_same)
+
+    def _rate_on(self, device: str, statement: Statement) -> float:
+        """How often a statement runs, against at home. If it hardly ran, the others tell."""
+        run = self._devices[device]
+        for group in ([statement], [each.statement for each in self.drifts]):
+            pairs = ((run.fps_during(each.id), self._home.fps_during(each.id)) for each in group)
+            if ratios := [there / home for there, home in pairs if there and home]:
+                return float(np.median(ratios))
+        return run.run.fps / self._home.run.fps
 
     def _suspect(
         self, statement: Statement, measure: Measure, ratios: dict[str, float], devices: list[str]
@@ -201,11 +207,11 @@ class Judge:
 
     def _keeps_its_speed(self, statement: Statement) -> bool | None:
         """On devices with quite another frame rate. None if that could not be measured."""
-        at_home, errors, early_errors = self._home.fps_during(statement.id), [], []
+        errors, early_errors = [], []
         # A helper may be called by a timer, which is right, and on every frame too.
         steady = partial(measures.speeds, self._home, statement=statement, only_steady=True)
         for name, samples in self._on_devices(steady).items():
-            apart = abs(np.log(self._devices[name].fps_during(statement.id) / at_home))
+            apart = abs(np.log(self._rate_on(name, statement)))
             if apart > TIMER_TOLERANCE and len(samples.ratios) >= measures.EARLIEST:
                 errors.append(samples.error / apart)
                 early_errors.append(Samples(samples.ratios[: measures.EARLIEST]).error / apart)

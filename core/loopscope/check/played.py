@@ -55,12 +55,12 @@ class Played:
         frames = np.flatnonzero(self.frames_run(statement))
         return len(frames) > 1 and bool(np.mean(np.diff(frames) == 1) >= EVERY_FRAME)
 
-    def fps_during(self, statement: str) -> float:
+    def fps_during(self, statement: str) -> float | None:
         """How often a statement runs, while it does. A timer may skip frames, and a menu may have
         another cap than the game behind it."""
         frames = np.flatnonzero(self.frames_run(statement))
         if len(frames) <= FEWEST_CARRIED:
-            return self.run.fps
+            return None
         gaps, is_next = np.diff(self.times[frames]), np.diff(frames) == 1
         gaps = gaps[is_next] if is_next.mean() > 0.5 else gaps
         return 1 / float(gaps[gaps <= LONGEST_GAP * np.median(gaps)].mean())

@@ -16,7 +16,7 @@ from ..places import SCRIPT_ARGUMENTS, inside_installed, own_file
 
 SUPPORTED = {"pygame", "pgzero", "pgzrun", "pyglet", "arcade", "raylib", "pyray", "pyxel"}
 SUPPORTED |= {"panda3d", "direct", "ursina", "loopscope", "loopscope_probe", "probe"}
-LIBRARIES = ("pgzrun.py", "loopscope_app", "click", "typer", "pygame_menu", "cocos")
+LIBRARIES = ("pymunk", "pgzrun.py", "loopscope_app", "click", "typer", "pygame_menu", "cocos")
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep  # noqa: PTH120  text is quicker to test
 
 
@@ -71,7 +71,7 @@ class GameFiles:
 
 def _package(inside: tuple[str, ...]) -> str:
     """An engine's examples are games, and no part of it. Loose modules all count as one."""
-    if inside[0] in SUPPORTED and "examples" in inside:
+    if inside[0] in (*SUPPORTED, *LIBRARIES) and "examples" in inside:
         return f"{inside[0]} examples"
     return inside[0] if len(inside) > 1 or Path(inside[0]).stem in SUPPORTED else "modules"
 
