@@ -118,6 +118,19 @@ class Judge:
         copies = (each.statement for each in self.drifts if each.statement.form == "set")
         return sorted({each.name for each in copies if not reached.isdisjoint(each.reads)} - own)
 
+    def on_timers(self) -> list[Statement]:
+        """Those that read no time, and yet keep their speed at other frame rates."""
+        fps = self._home.run.fps
+        far = [
+            n for n, e in self._devices.items() if abs(np.log(e.run.fps / fps)) > TIMER_TOLERANCE
+        ]
+
+        def keeps_time(statement: Statement) -> bool:
+            samples = [each for name, each in self.speeds(statement).items() if name in far]
+            return bool(samples) and all(each.error < SPEED_TOLERANCE for each in samples)
+
+        return [each for each in self.moving if each not in self.by_time and keeps_time(each)]
+
     def typical_speeds(self, left_out: Sequence[Statement]) -> dict[str, float]:
         by_device = defaultdict(list)
         for statement in (each for each in self.moving if each not in left_out):

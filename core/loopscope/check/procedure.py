@@ -186,6 +186,8 @@ class Procedure:
         known = causes("play", "look")
         if any(trials.effects.get(e.statement) != "none" for e in judge.differing(known, [])):
             add(judge.differing(known, self._controls()))
+        faulty = {each.statement for each in trials.suspects}
+        trials.by_time = [*judge.by_time, *(e for e in judge.on_timers() if e not in faulty)]
         trials.too_random = sorted({each.name for each in judge.too_random})
         trials.consequences = judge.consequences([each.statement for each in trials.suspects])
         trials.speeds = judge.typical_speeds([each.statement for each in trials.suspects])
