@@ -68,7 +68,7 @@ def test_a_scene_runs_under_two_loops(user):
     user.open("144hz").pick(user.window.menus.comparisons, "per-frame")
     user.choose("scene", "falling")
     user.settle().click_plots(4900)
-    right, fast = (int(picture.caption.split()[-1]) for picture in user.window.stage.pictures())
+    right, fast = (int(picture.caption.split()[-2]) for picture in user.window.stage.pictures())
     assert fast > 2 * right > 0
 
 

@@ -150,7 +150,7 @@ def test_a_launchers_own_files_are_not_the_games(out):
     Path("level").mkdir()
     Path("level/game.py").write_text(PYGAME + "for _ in range(9): clock.tick(500)")
     tape = recorded([sys.executable, "-m", "cProfile", "-o", "profile", "level/game.py"], out)
-    assert [event.word("file") for event in tape.track("site")] == ["game.py"]
+    assert [e.word("file") for e in tape.track("site") if e.word("what") == "cap"] == ["game.py"]
 
 
 def last_hang(tape):

@@ -73,7 +73,7 @@ def test_each_run_starts_afresh_with_the_same_clocks(tmp_path):
 
 def test_the_clock_is_stopped_and_statements_are_held(tmp_path):
     with opened(page_of(tmp_path, looping("x += 2; frames = now;"))) as game:
-        played, tracks = play(game, stops=Stops())
+        played, tracks = play(game, stops=Stops(every=13, frames=6))
         assert played.stopped[:7] == [14, 15, 16, 17, 18, 19, 33]
         assert tracks["frames"][0].change[13:19] == pytest.approx([1] * 6)
         _, held = play(game, held=[tracks["x"][0].statement])

@@ -22,7 +22,8 @@ from recording import (
 
 
 def sites(tape):
-    return {e.word("what"): (e.word("file"), e.number("line")) for e in tape.track("site")}
+    lines = [each for each in tape.track("site") if each.word("what") != "display"]
+    return {each.word("what"): (each.word("file"), each.number("line")) for each in lines}
 
 
 def test_the_cap_and_the_step_are_found_and_a_new_rate_is_noted(out):

@@ -79,6 +79,7 @@ def _counts_frames(trials: Trials, coverage: Coverage) -> bool:
         if each.is_same_each_frame and trials.effects.get(each.statement) != "look"
     ]
     by_time = [each for each in trials.by_time if each in coverage.moved]
+    by_time += filter(trials.program.reads_time, coverage.unchecked)
     return len(counting) > MOSTLY_FRAMES * len(by_time) and not {*by_time} >= {*counting}
 
 
@@ -88,7 +89,8 @@ def _on_faults(trials: Trials, found: list[CheckFinding], counts_frames: bool) -
     if not (suspect and suspect.devices) or suspect.measure == "step":
         return first.message
     if counts_frames:
-        fps = f"{trials.home.run.cap.fps if trials.home.run.cap else trials.home_hz:g} fps"
+        cap = trials.home.run.cap
+        fps = f"{min(cap.fps, trials.home_hz) if cap else trials.home_hz:g} fps"
         is_capped = all(each.severity != "error" for each in found)
         right = f"wherever {fps} is reached" if is_capped else f"only at {fps}"
         speeds = figures(trials, suspect, "runs {} as fast")

@@ -13,6 +13,7 @@ from types import CodeType
 from typing import Any
 
 real_compile = compile
+INTERRUPTED = 130
 
 
 def intercept(owns: Callable[[str], bool], watched: Callable[[str, str], CodeType]) -> None:
@@ -49,10 +50,22 @@ def intercept(owns: Callable[[str], bool], watched: Callable[[str, str], CodeTyp
             main.update(__file__=filename, __cached__=None, __loader__=loader)
         else:
             return
-        exec(code, main)
+        try:
+            exec(code, main)
+        except (Exception, KeyboardInterrupt) as error:
+            _end_as_python_would(error)
         raise SystemExit
 
     real_get_code = SourceFileLoader.get_code
     type.__setattr__(SourceFileLoader, "get_code", get_code)
     vars(builtins)["compile"] = compile_source
+    vars(run_main)["__cantrace__"] = True  # or the game could use no debugger or profiler
     sys.addaudithook(run_main)
+
+
+def _end_as_python_would(error: BaseException) -> None:
+    """With a traceback that begins in the game's own script."""
+    trace = error.__traceback__.tb_next if error.__traceback__ else None
+    sys.last_type, sys.last_value, sys.last_traceback = type(error), error, trace
+    sys.excepthook(type(error), error.with_traceback(trace), trace)
+    raise SystemExit(INTERRUPTED if isinstance(error, KeyboardInterrupt) else 1) from None
