@@ -225,3 +225,14 @@ def test_a_movement_too_brief_for_a_stop_is_still_found(tmp_path):
     # It moves in frames 2 to 6, and the first stop comes after the eighth.
     frame = MOVES + "if x > 0 and y < 50:\n    y += 10\nscreen.set_at((0, y), 'red')"
     assert sources(checked(write(tmp_path, "x = y = 0", frame))) == [["y += 10"]]
+
+
+def test_a_catch_up_is_right_for_a_movement_too_brief_to_time(tmp_path):
+    frame = """
+        late = max(late + dt - 0.016, 0)
+        steps, late = 1 + int(late // 0.016), late % 0.016
+        for _ in range(steps):
+            x += 2 * keys[pygame.K_RIGHT]
+    """
+    game = write(tmp_path, "x = late = 0", frame, cap=60)
+    assert checked(game, hz=[30], press="right@1-1.3").verdict == "same"

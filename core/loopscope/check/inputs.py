@@ -28,7 +28,7 @@ _BETWEEN_PRESSES = re.compile(r"(?<=[\d.])\s+")
 # steps does lose some. Each move has time to die away. Return starts many games again.
 USUAL = """
     return@0.404 space@0.721 click@1.011 right@1.304-2.304 d@1.304-2.304 move:420,260@2.5
-    space@2.927 left@3.804-4.804 a@3.804-4.804 up@4.911-5.411 w@4.911-5.411 space@5.756
+    space@2.927 left@3.804-4.804 a@3.804-4.804 up@4.911-5.411 w@4.911-5.411 space@5.756-6.256
     down@6.504-7.004 s@6.504-7.004 move:150,120@6.9 click@7.123 space@7.438 right-click@7.852
     up@8.273 space@9.007
 """

@@ -208,7 +208,7 @@ class Judge:
         ]
         return bool(far) and all(
             run.carries_over(statement)
-            and run.runs_every_frame(statement.id)
+            and run.changes_every_frame(statement.id)
             and np.isclose(_typical_step(run, statement), step)
             for run in (home, *far)
         )
@@ -231,10 +231,24 @@ class Judge:
         is_step = statement.form in ("add", "call", "count", "odds")
         if self._is_truncated(statement):
             return None
+        if is_step and not errors and self._makes_up_in_steps(statement):
+            return True
         # Agreement at first and not later is chaos, such as another bounce, and shows neither.
         if not (errors and is_step) or max(early_errors) < KEEPS_SPEED <= max(errors):
             return None
         return bool(max(errors) < KEEPS_SPEED)
+
+    def _makes_up_in_steps(self, statement: Statement) -> bool:
+        """For what is too brief to time: its even step doubles where it has half the frames."""
+        changes, step = self._home.changes(statement.id), _typical_step(self._home, statement)
+        if not step or np.isclose(changes[changes > 0], step).mean() < measures.MOST_AGREE:
+            return False
+        speeds = [
+            rate * _typical_step(run, statement) / step
+            for name, run in self._devices.items()
+            if abs(np.log(rate := self._rate_on(name, statement))) > 2 * TIMER_TOLERANCE
+        ]
+        return bool(speeds) and all(abs(each - 1) < SPEED_TOLERANCE for each in speeds)
 
     def _differs(self, statement: Statement, controls: Sequence[Played]) -> Suspect | None:
         is_timed = statement in self.by_time

@@ -52,8 +52,10 @@ class Played:
 
     def runs_every_frame(self, statement: str) -> bool:
         """For as long as it runs at all."""
-        frames = np.flatnonzero(self.frames_run(statement))
-        return len(frames) > 1 and bool(np.mean(np.diff(frames) == 1) >= EVERY_FRAME)
+        return _follow_one_another(self.frames_run(statement))
+
+    def changes_every_frame(self, statement: str) -> bool:
+        return _follow_one_another(self.changes(statement) > 0)
 
     def fps_during(self, statement: str) -> float | None:
         """How often a statement runs, while it does. A timer may skip frames, and a menu may have
@@ -100,3 +102,8 @@ class Played:
                 columns = (track.frames, track.before, track.change)
                 history[track.statement] += [column[rows].tobytes() for column in columns]
         return history
+
+
+def _follow_one_another(is_marked: Flags) -> bool:
+    frames = np.flatnonzero(is_marked)
+    return len(frames) > 1 and bool(np.mean(np.diff(frames) == 1) >= EVERY_FRAME)
