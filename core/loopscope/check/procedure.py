@@ -9,10 +9,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from loopscope.check import inputs, wording
+from loopscope.check.differences import Differences
 from loopscope.check.effects import Effects
 from loopscope.check.exploring import SCOUT_SECONDS, Explorer
+from loopscope.check.frame_counting import FrameCounting
 from loopscope.check.inputs import Press
-from loopscope.check.judge import Judge
+from loopscope.check.observations import Observations
 from loopscope.check.played import Played
 from loopscope.check.program import Program
 from loopscope.check.reasons import reasons
@@ -158,14 +160,15 @@ class Procedure:
         )
         if trials.home.has_frames:
             is_play = Effects(trials.program, trials.home).is_plainly_play
-            judge = Judge(trials)
-            found, trials.by_time = judge.counting_frames(), judge.by_time
+            seen = Observations(trials)
+            found, trials.by_time = FrameCounting(seen).counting_frames(), seen.by_time
             trials.suspects = [e for e in found if is_play(e.statement) and not e.reads_time]
             self._tell()
 
     def _judge(self) -> None:
         trials = self.trials
-        judge, effects = Judge(trials), Effects(trials.program, trials.home)
+        seen, effects = Observations(trials), Effects(trials.program, trials.home)
+        counting, differences = FrameCounting(seen), Differences(seen)
 
         def add(suspects: Sequence[Suspect]) -> None:
             known = {each.statement for each in trials.suspects}
@@ -179,20 +182,20 @@ class Procedure:
             statements = (each.statement for each in trials.suspects)
             return [each for each in statements if trials.effects.get(each, "play") in effects]
 
-        trials.suspects, trials.by_time = [], judge.by_time
-        add([*judge.wrong_clocks(), *judge.counting_frames()])
+        trials.suspects, trials.by_time = [], seen.by_time
+        add([*differences.wrong_clocks(), *counting.counting_frames()])
         if not causes("play"):
-            add(judge.unexplained(causes("look", "none")))
+            add(counting.unexplained(causes("look", "none")))
         known = causes("play", "look")
-        if any(trials.effects.get(e.statement) != "none" for e in judge.differing(known, [])):
-            add(judge.differing(known, self._controls()))
+        if any(trials.effects.get(e.statement) != "none" for e in differences.differing(known, [])):
+            add(differences.differing(known, self._controls()))
         faulty = {each.statement for each in trials.suspects}
-        trials.by_time = [*judge.by_time, *(e for e in judge.on_timers() if e not in faulty)]
-        trials.too_random = sorted({each.name for each in judge.too_random})
-        trials.consequences = judge.consequences([each.statement for each in trials.suspects])
-        trials.speeds = judge.typical_speeds([each.statement for each in trials.suspects])
+        trials.by_time = [*seen.by_time, *(e for e in seen.on_timers() if e not in faulty)]
+        trials.too_random = sorted({each.name for each in differences.too_random})
+        trials.consequences = counting.consequences([each.statement for each in trials.suspects])
+        trials.speeds = seen.typical_speeds([each.statement for each in trials.suspects])
         if os.environ.get("LOOPSCOPE_DEBUG"):
-            print(*reasons(trials, judge), sep="\n", file=sys.stderr)
+            print(*reasons(trials, seen), sep="\n", file=sys.stderr)
 
     def _hold(self, groups: list[list[Statement]]) -> list[Played]:
         held = [self.request(None)._replace(held=[e.id for e in group]) for group in groups]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from loopscope.check import wording
-from loopscope.check.judge import Judge
+from loopscope.check.observations import Observations
 from loopscope.check.trials import Trials
 
 
-def reasons(trials: Trials, judge: Judge) -> Iterator[str]:
-    drifts = {each.statement: each.stops for each in judge.drifts}
+def reasons(trials: Trials, seen: Observations) -> Iterator[str]:
+    drifts = {each.statement: each.stops for each in seen.drifts}
     suspects = {each.statement: each for each in trials.suspects}
-    for statement in dict.fromkeys((*judge.moving, *drifts, *suspects)):
+    for statement in dict.fromkeys((*seen.moving, *drifts, *suspects)):
         facts = [statement.form, f"reaches {sorted(trials.program.sinks(statement))}"]
         if trials.program.reads_time(statement):
             facts.append("reads the time")
@@ -18,7 +18,7 @@ def reasons(trials: Trials, judge: Judge) -> Iterator[str]:
             facts.append(f"went on in {wording.counted(drifts[statement], 'stop')} of the clock")
         facts += (
             f"{each.typical:.2f}× on {name} ({len(each.ratios)} samples)"
-            for name, each in judge.speeds(statement).items()
+            for name, each in seen.speeds(statement).items()
         )
         if suspect := suspects.get(statement):
             facts.append(

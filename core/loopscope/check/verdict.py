@@ -7,7 +7,7 @@ from typing import NamedTuple
 from loopscope.check import wording
 from loopscope.check.coverage import Coverage
 from loopscope.check.findings import figures, findings
-from loopscope.check.judge import SPEED_TOLERANCE
+from loopscope.check.observations import SPEED_TOLERANCE
 from loopscope.check.result import CheckFinding, CheckResult, DeviceRun, Verdict
 from loopscope.check.trials import Trials
 from loopscope.hosts.runs import HeldBack
