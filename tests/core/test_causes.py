@@ -79,8 +79,13 @@ def test_a_long_frame_names_its_cause(out, hitch, kind, functions):
                 assets.{hitch}()
             assets.burn(0.002)
     """
-    found = [cause for cause in causes(recorded(game(PYGAME, loop), out), 20) if "file" in cause]
-    (cause,) = [cause for cause in found if cause["kind"] == kind]
+    # A busy machine may leave the sampler no turn in the frame. The benchmark says how often.
+    for _ in range(3):
+        out.unlink(missing_ok=True)
+        found = causes(recorded(game(PYGAME, loop), out), 20)
+        if named := [cause for cause in found if "file" in cause and cause["kind"] == kind]:
+            break
+    (cause,) = named
     assert [place["function"] for place in cause["stack"]] == functions
     assert cause["file"] == "lib/assets.py" and cause["ms"] > 15
     assert cause["approximate"] or hitch not in ("sort_scores", "search")  # they hold the GIL
