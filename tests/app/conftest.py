@@ -1,11 +1,12 @@
 import psutil
 import pytest
 
+from processes import words_of
 from user import User
 
 
 def is_ours(process):
-    words = " ".join(process.cmdline()) if process.status() != psutil.STATUS_ZOMBIE else ""
+    words = " ".join(words_of(process))
     return "loop_process.process" in words or "game.py" in words
 
 

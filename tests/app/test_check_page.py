@@ -17,6 +17,7 @@ from loopscope_app.model.my_game import MyGame
 from loopscope_app.ui.check.curves import value_at
 from loopscope_app.ui.fix.dialog import FixDialog
 from loopscope_app.ui.fix.tuning import show_loop_patch
+from processes import is_alive
 from user import LEFT, until
 
 GAME = """\
@@ -54,7 +55,7 @@ def game(tmp_path):
 
 def running():
     children = psutil.Process().children(recursive=True)
-    return [each for each in children if each.status() != psutil.STATUS_ZOMBIE]
+    return [each for each in children if is_alive(each)]
 
 
 def result_of(user):

@@ -18,6 +18,7 @@ from PySide6.QtGui import QImage
 from loopscope import Loop, load, play, reproduce, save
 from loopscope.tapes.events import Marker
 from loopscope_app.loop_process import recordings
+from processes import is_alive, words_of
 from recording import needs_posix
 from user import COMMAND, cli, until
 
@@ -177,7 +178,7 @@ def test_ending_the_window_leaves_no_process_and_a_crash_is_offered_back(how, of
         until(lambda: any(each.parts and len(each.read()) > 90 for each in recordings.runs()))
         (loop,) = psutil.Process(window.pid).children()
         window.send_signal(how)
-    until(lambda: not loop.is_running() or loop.status() == psutil.STATUS_ZOMBIE)
+    until(lambda: not is_alive(loop))
     assert (recordings.interrupted() is not None) == offered
 
 
@@ -186,7 +187,7 @@ def test_live_opens_a_window_that_follows_the_game():
     options = ["record", "-o", "a.tape", "--live", "--seconds", "2"]
     with subprocess.Popen([*COMMAND, *options, "--", *game]) as recording:
         children = psutil.Process(recording.pid).children
-        (window,) = until(lambda: [child for child in children() if "--follow" in child.cmdline()])
+        (window,) = until(lambda: [child for child in children() if "--follow" in words_of(child)])
     try:
         assert window.is_running()
         assert not window.net_connections("inet")
@@ -200,7 +201,7 @@ def test_the_window_on_the_built_in_loop_outlives_ctrl_c():
     command = [*COMMAND, "record", "-o", "a.tape", "--live"]
     with subprocess.Popen(command, start_new_session=True) as recording:
         children = psutil.Process(recording.pid).children
-        (window,) = until(lambda: [child for child in children() if "--follow" in child.cmdline()])
+        (window,) = until(lambda: [child for child in children() if "--follow" in words_of(child)])
         os.killpg(recording.pid, signal.SIGINT)
     try:
         assert window.is_running() and os.getpgid(window.pid) != recording.pid

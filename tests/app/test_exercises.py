@@ -8,6 +8,7 @@ import pytest
 
 from loopscope_app.lessons import course
 from loopscope_app.lessons.exercises.playing import HARNESS
+from processes import words_of
 
 
 def loop(add="buffer += dt", test="while buffer >= STEP", body="", draw="ball.x", **more):
@@ -218,7 +219,7 @@ def test_what_is_endless_within_one_line_is_stopped_too(tmp_path, monkeypatch):
     monkeypatch.setattr("loopscope_app.lessons.exercises.playing.HARNESS", quick)
     attempt = exercise("frames-are-not-time").attempt("x = 1\nsum(range(10**15))")
     assert (attempt.line, "never ends" in attempt.error) == (2, True)
-    assert not [p for p in psutil.Process().children() if str(quick) in p.cmdline()]
+    assert not [p for p in psutil.Process().children() if str(quick) in words_of(p)]
 
 
 def test_printing_is_shown_from_the_first_machine_and_limited():

@@ -20,6 +20,7 @@ from loopscope_app.loop_process import recordings
 from loopscope_app.model import loop_requests
 from loopscope_app.model.my_game import MyGame
 from loopscope_app.ui import my_game
+from processes import words_of
 from recording import ON_A_SCREEN, needs_screen
 from user import COMMAND, until
 
@@ -304,7 +305,7 @@ def relayed(script):
     ) as recording:
         game = psutil.Process(int(next(x for x in recording.stdout if "ready" in x).split()[-1]))
         children = psutil.Process(recording.pid).children
-        (window,) = until(lambda: [child for child in children() if "--relayed" in child.cmdline()])
+        (window,) = until(lambda: [child for child in children() if "--relayed" in words_of(child)])
         until(lambda: (script.parent / "a.tape").exists() and imposed(script))
         yield recording, window, game
         for process in (window, game):

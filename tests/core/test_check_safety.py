@@ -16,6 +16,7 @@ from loopscope.hosts.python.virtual import PythonGame
 from loopscope.hosts.runs import Request
 from loopscope.hosts.target import CommandTarget
 from loopscope.probe import landlock
+from processes import is_alive, words_of
 
 PYTHON = sys.executable
 LOOP = """
@@ -299,7 +300,7 @@ def test_ctrl_c_leaves_no_process_and_no_file(folder):
     started = []
 
     def interrupt(done):
-        started[:] = [each for each in psutil.Process().children() if "game.py" in each.cmdline()]
+        started[:] = [each for each in psutil.Process().children() if "game.py" in words_of(each)]
         if started and (children := started[0].children()):
             started.extend(children)
             raise KeyboardInterrupt
@@ -307,5 +308,5 @@ def test_ctrl_c_leaves_no_process_and_no_file(folder):
     game = PythonGame(CommandTarget((PYTHON, "game.py"), folder))
     with pytest.raises(KeyboardInterrupt), closing(game):
         game.run(Request(None, 1), interrupt)
-    assert not [each for each in started if each.is_running() and each.status() != "zombie"]
+    assert not [each for each in started if is_alive(each)]
     assert not list(Path(tempfile.tempdir).iterdir())
