@@ -17,7 +17,7 @@ from ..player import BUTTON, KEY, MOVE, Action
 from ..virtual_run import VirtualRun
 
 LONGEST_IDLE = 5 * MS  # so that input arrives on time
-BUSY_TURN = MS // 10  # of a loop that never waits
+BUSY_TURNS = 16  # in each frame of the device's, for a loop that never waits
 SLOWEST_FRAME_TIMER = 1 / 29  # seconds; a slower timer keeps time, and does not stand for frames
 # Software OpenGL is slower than the game itself, so these run only for a picture.
 DRAW_CALLS = ("glDraw", "glMultiDraw", "glClear", "glBlitFramebuffer")
@@ -125,7 +125,8 @@ def _app(run: VirtualRun, app: Any) -> None:
             _set_frame_timers(clock, lambda timer: timer.last_ts + timer.interval)
             was_stopped = False
         elif timeout == 0:
-            run.clock.spend(BUSY_TURN)
+            # A faster machine makes more turns, which shows what is done on each.
+            run.clock.spend(SECOND / run.request["pacing"]["hz"] / BUSY_TURNS)
         else:
             run.clock.wait(min((timeout or 1) * SECOND + 1, LONGEST_IDLE))
         _play_input(run)
