@@ -13,7 +13,7 @@ from click import Choice, argument, command, option
 from loopscope_app.cli import options
 
 if TYPE_CHECKING:
-    from loopscope.check.result import CheckResult
+    from loopscope.check.result import CheckFinding, CheckResult
 
 FOUND, UNKNOWN, INTERRUPTED = 1, 3, 130
 SEVERITIES = ("note", "warning", "error")
@@ -115,10 +115,14 @@ def check(
     if html:
         write_atomically(html, [check_page(result)], overwrite=force)
     _print(result, as_json)
+    return exit_status(result.findings, fail_on, result.verdict == "unknown" or result.is_cut_short)
+
+
+def exit_status(findings: Sequence["CheckFinding"], fail_on: str, is_unsure: bool) -> int:
     failing = SEVERITIES[SEVERITIES.index(fail_on) :]
-    if any(finding.severity in failing for finding in result.findings):
+    if any(finding.severity in failing for finding in findings):
         return FOUND
-    return UNKNOWN if result.verdict == "unknown" or result.is_cut_short else 0
+    return UNKNOWN if is_unsure else 0
 
 
 def _print(result: "CheckResult", as_json: bool) -> None:

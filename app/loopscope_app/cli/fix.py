@@ -8,7 +8,7 @@ from pathlib import Path
 from click import command, option
 
 from loopscope_app.cli import options
-from loopscope_app.cli.check import FOUND, SEVERITIES, UNKNOWN, check_options, prepare
+from loopscope_app.cli.check import check_options, exit_status, prepare
 
 
 @command()
@@ -65,7 +65,5 @@ def fix(
     print("\n".join(fix_text(result)), file=sys.stderr)
     if html:
         write_atomically(html, [fix_page(result)], overwrite=force)
-    failing = SEVERITIES[SEVERITIES.index(fail_on) :]
-    if any(finding.severity in failing for finding in result.left):
-        return FOUND
-    return UNKNOWN if result.after == "unknown" or result.check_after.is_cut_short else 0
+    is_unsure = result.after == "unknown" or result.check_after.is_cut_short
+    return exit_status(result.left, fail_on, is_unsure)
